@@ -1,0 +1,136 @@
+/* Adds values and memory counters to the scheduler, by watching its instructions finish. */
+#include <string.h>
+
+#include "grader/rater/state.h"
+#include "sim/array.h"
+
+enum { WORK_PER_EXP = 10 };
+
+inline bool matrix_make(Replay *replay, MatrixId id, Shape shape, uint32_t line) {
+  Facts *facts = array_make_room(replay->facts, id, &replay->facts_capacity, sizeof *facts);
+  if (facts) replay->facts = facts;
+  if (!facts || !machine_put(&replay->machine, id, shape, IN_NOWHERE))
+    return fault_limit(replay, LIMIT_RATER_MEMORY, line);
+  facts[id] = (Facts){.made_line = line, .fate = FATE_EMPTY};
+  return true;
+}
+
+bool matrix_load(Replay *replay, MatrixId id, Shape shape, const float *values, uint32_t line) {
+  if (!matrix_make(replay, id, shape, line)) return false;
+  const size_t size = (size_t)shape_size(shape);
+  Block *block = storage_take(&replay->storage, size);
+  if (!block) return fault_limit(replay, LIMIT_RATER_MEMORY, line);
+  memcpy(block->values, values, size * sizeof *values);
+  replay->facts[id].block = block;
+  replay->facts[id].fate = FATE_LIVE;
+  replay->machine.cells[id].place = IN_HBM;
+  return true;
+}
+
+inline void matrix_discard(Replay *replay, MatrixId id, Fate fate, uint32_t line) {
+  Facts *facts = &replay->facts[id];
+  if (facts->fate == FATE_LIVE) {
+    storage_return(&replay->storage, facts->block);
+    replay->floats -= shape_size(shape_of(replay, id));
+  }
+  facts->fate = fate;
+  facts->gone_line = line;
+}
+
+inline bool spend_work(Replay *replay, int64_t work, uint32_t line) {
+  if (work > replay->rules.limits.work - replay->work) return fault_limit(replay, LIMIT_WORK, line);
+  replay->work += work;
+  return true;
+}
+
+static inline int64_t *counter(Replay *replay, Memory place) {
+  return place == IN_SRAM ? &replay->used.sram : &replay->used.hbm;
+}
+
+static inline Operand operand(const Replay *replay, MatrixId id) {
+  const Shape shape = shape_of(replay, id);
+  return (Operand){replay->facts[id].block->values, shape.rows, shape.columns};
+}
+
+static inline int64_t work_of(const Step *step, const Operand *a) {
+  const int64_t written = shape_size(step->shape);
+  switch (step->call->op) {
+  case OP_MATMUL: return written * (int64_t)a->columns;
+  case OP_SUM: return (int64_t)(a->rows * a->columns);
+  case OP_EXP: return written * WORK_PER_EXP;
+  default: return written;
+  }
+}
+
+static inline bool compute(Replay *replay, const Step *step) {
+  const Record *call = step->call;
+  const Instruction *instruction = &INSTRUCTIONS[call->op];
+  const Operand a = operand(replay, call->a);
+  const Operand b = instruction->operands == 2 ? operand(replay, call->b) : a;
+  if (call->op == OP_DIV && b.values[0] == 0) return fault_division(replay, call);
+
+  Facts *target = &replay->facts[step->target];
+  const int64_t size = shape_size(step->shape);
+  const int64_t replaced = target->fate == FATE_LIVE ? shape_size(shape_of(replay, step->target)) : 0;
+  if (replay->floats + size - replaced > replay->rules.limits.floats)
+    return fault_limit(replay, LIMIT_FLOATS, call->line);
+  if (!spend_work(replay, work_of(step, &a), call->line)) return false;
+  Block *block = storage_take(&replay->storage, (size_t)size);
+  if (!block) return fault_limit(replay, LIMIT_RATER_MEMORY, call->line);
+  KERNELS[call->op](&a, &b, call, block->values);
+
+  if (instruction->has_result) {
+    if (replaced) warn_overwrite(replay, step);
+    target->made_line = call->line;
+    *counter(replay, step->to) += size;
+  }
+  if (replaced) storage_return(&replay->storage, target->block);
+  replay->floats += size - replaced;
+  target->block = block;
+  target->fate = FATE_LIVE;
+  return true;
+}
+
+/* A needless move to SRAM takes from HBM as any other does. A needless move to HBM takes nothing
+ * from SRAM, or it would hide what is there. */
+static inline void move(Replay *replay, const Step *step) {
+  const int64_t size = shape_size(step->shape);
+  if (step->from == step->to) warn_redundant_move(replay, step);
+  *counter(replay, step->to) += size;
+  if (step->to == IN_SRAM) replay->used.hbm -= size;
+  if (step->to == IN_HBM && step->from == IN_SRAM) replay->used.sram -= size;
+}
+
+static inline bool execute(Replay *replay, const Step *step) {
+  const Record *call = step->call;
+  switch (call->op) {
+  case OP_TO_SRAM:
+  case OP_TO_HBM: move(replay, step); return true;
+  case OP_RELEASE:
+    *counter(replay, step->from) -= shape_size(step->shape);
+    matrix_discard(replay, call->a, FATE_RELEASED, call->line);
+    return true;
+  case OP_RESHAPE:
+    if (step->shape.rows != call->b) warn_bad_reshape(replay, call);
+    return true;
+  default: return compute(replay, step);
+  }
+}
+
+static inline void raise_peaks(Replay *replay) {
+  if (replay->used.hbm > replay->peak.hbm) replay->peak.hbm = replay->used.hbm;
+  if (replay->used.sram > replay->peak.sram) replay->peak.sram = replay->used.sram;
+}
+
+bool execute_run(Replay *replay, const Record *run) {
+  Step step;
+  while (machine_next(&replay->machine, &step)) {
+    if (!execute(replay, &step)) return false;
+    machine_apply(&replay->machine, &step);
+    raise_peaks(replay);
+    if (run->b) print_step(replay, &step);
+  }
+  if (replay->machine.halt != HALT_DONE) return fault_halt(replay, run->line);
+  raise_peaks(replay);
+  return true;
+}

@@ -1,0 +1,49 @@
+/* What the rater writes to the log at the solution's request. */
+#include "grader/rater/state.h"
+
+/* A larger matrix shows its corners only; whole, it would push everything else out of the log. */
+enum { MOST_SHOWN_WHOLE = 1024, EDGE_ROWS = 4, EDGE_COLUMNS = 8 };
+
+static void print_row(Log *log, const float *values, size_t columns, bool abridged) {
+  log_add_string(log, " ");
+  for (size_t j = 0; j < columns; ++j) {
+    if (abridged && j == EDGE_COLUMNS && columns > 2 * (size_t)EDGE_COLUMNS) {
+      log_add_string(log, " ...");
+      j = columns - EDGE_COLUMNS;
+    }
+    char number[24];
+    FORMAT(number, " %.7g", values[j]);
+    log_add_string(log, number);
+  }
+  log_add_string(log, "\n");
+}
+
+static void print_values(Log *log, const float *values, Shape shape) {
+  const bool abridged = shape_size(shape) > MOST_SHOWN_WHOLE;
+  for (size_t i = 0; i < shape.rows; ++i) {
+    if (abridged && i == EDGE_ROWS && shape.rows > 2 * EDGE_ROWS) {
+      log_add_string(log, "  ...\n");
+      i = shape.rows - EDGE_ROWS;
+    }
+    print_row(log, values + i * shape.columns, shape.columns, abridged);
+  }
+}
+
+bool print_matrix(Replay *replay, const Record *call) {
+  const Facts *facts = &replay->facts[call->a];
+  const Shape shape = shape_of(replay, call->a);
+  const Phrase described = matrix_described(replay, call->a);
+  log_add_string(&replay->log, phrase("line %u: %s\n", (unsigned)call->line, described.text).text);
+  if (!call->b || !replay->show_values || facts->fate != FATE_LIVE) return true;
+  if (!spend_work(replay, shape_size(shape), call->line)) return false;
+  print_values(&replay->log, facts->block->values, shape);
+  return true;
+}
+
+void print_step(Replay *replay, const Step *step) {
+  const Phrase line = phrase("cycle %lld: line %u: %s took %lld: %s\n",
+                             (long long)replay->machine.clock, (unsigned)step->call->line,
+                             call_name(replay, step->call->op).text, (long long)step->cycles,
+                             matrix_described(replay, step->target).text);
+  log_add_string(&replay->log, line.text);
+}

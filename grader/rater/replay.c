@@ -1,0 +1,147 @@
+/* Reads the trace, which is hostile input: no field is used before it has been checked here. */
+#include <string.h>
+
+#include "grader/rater/state.h"
+
+/* Besides its calls, a solution may make and name this many matrices. */
+static int64_t most_matrices(const Replay *replay) { return replay->rules.limits.calls + 1000000; }
+
+Replay *replay_new(const ReplayOptions *options, const float *data, Report *report) {
+  Replay *replay = calloc(1, sizeof *replay);
+  if (!replay) return NULL;
+  replay->rules = options->rules;
+  replay->language = options->language;
+  replay->show_values = options->show_values;
+  replay->data = data;
+  replay->report = report;
+  if (!machine_init(&replay->machine, &replay->rules)) {
+    machine_free(&replay->machine);
+    free(replay);
+    return NULL;
+  }
+  replay->ended = !rounds_start(replay);
+  return replay;
+}
+
+void replay_free(Replay *replay) {
+  if (!replay) return;
+  for (size_t id = 0; replay->facts && id < replay->machine.cell_count; ++id)
+    if (replay->facts[id].fate == FATE_LIVE) free(replay->facts[id].block);
+  free(replay->facts);
+  storage_free(&replay->storage);
+  machine_free(&replay->machine);
+  text_free(&replay->names.texts);
+  free(replay->names.starts);
+  log_free(&replay->log);
+  free(replay);
+}
+
+static inline bool need_matrix(Replay *replay, const Record *call, MatrixId id, const char *role) {
+  return machine_has(&replay->machine, id) || fault_bad_matrix(replay, call, id, role);
+}
+
+static inline bool read_instruction(Replay *replay, const Record *call) {
+  const Instruction *instruction = &INSTRUCTIONS[call->op];
+  const Machine *machine = &replay->machine;
+  if (instruction->operands > 0 && !need_matrix(replay, call, call->a, "operand")) return false;
+  if (instruction->operands > 1 && !need_matrix(replay, call, call->b, "second operand"))
+    return false;
+  if (instruction->has_result) {
+    const bool fresh = call->result == machine->cell_count;
+    if (fresh ? !matrix_make(replay, call->result, (Shape){0, 0}, call->line)
+              : !need_matrix(replay, call, call->result, "result"))
+      return false;
+  }
+  const size_t queued = machine->queues[COMPUTE].count + machine->queues[TRANSFER].count;
+  if (queued == 0) replay->first_queued = instruction->queue;
+  if ((int64_t)queued >= replay->rules.limits.queued)
+    return fault_limit(replay, LIMIT_QUEUED, call->line);
+  return machine_enqueue(&replay->machine, call) ||
+         fault_limit(replay, LIMIT_RATER_MEMORY, call->line);
+}
+
+static bool read_name(Replay *replay, MatrixId id, uint32_t name) {
+  if (name > replay->names.count) return fault_garbled(replay, "a name that was never given");
+  replay->facts[id].name = name;
+  return true;
+}
+
+static bool read_new(Replay *replay, const Record *call) {
+  const MatrixId id = call->result;
+  const bool reused = machine_has(&replay->machine, id) && replay->facts[id].fate != FATE_LIVE;
+  if (!reused && id != replay->machine.cell_count)
+    return fault_garbled(replay, "a new matrix with a wrong number");
+  if (!reused && id > most_matrices(replay))
+    return fault_limit(replay, LIMIT_BOOKKEEPING, call->line);
+  if (call->op == OP_NEW)
+    return matrix_make(replay, id, (Shape){0, 0}, call->line) && read_name(replay, id, call->b);
+  if (call->a > INT32_MAX || call->b > INT32_MAX) return fault_garbled(replay, "a huge shape");
+  return matrix_make(replay, id, (Shape){call->a, call->b}, call->line);
+}
+
+static bool open_payload(Replay *replay, const Record *call, size_t bytes) {
+  replay->open_call = *call;
+  replay->payload_count = 0;
+  replay->payload_missing = payload_records(bytes);
+  return true;
+}
+
+static bool read_payload(Replay *replay, const Record *piece) {
+  memcpy(&replay->payload[replay->payload_count++], piece, sizeof *piece);
+  if (--replay->payload_missing > 0) return true;
+  return names_add(&replay->names, (const char *)replay->payload, replay->open_call.b) ||
+         fault_limit(replay, LIMIT_RATER_MEMORY, replay->last_line);
+}
+
+static bool read_bookkeeping(Replay *replay, const Record *call) {
+  if (++replay->bookkeeping > 3 * most_matrices(replay))
+    return fault_limit(replay, LIMIT_BOOKKEEPING, replay->last_line);
+  switch (call->op) {
+  case OP_NEW:
+  case OP_NEW_SHAPED: return read_new(replay, call);
+  case OP_TEXT:
+    if (call->b == 0 || call->b > MAX_NAME_LENGTH) return fault_garbled(replay, "a bad name");
+    return open_payload(replay, call, call->b);
+  case OP_NAME:
+    return need_matrix(replay, call, call->a, "matrix") && read_name(replay, call->a, call->b);
+  case OP_EARLY_SHAPE:
+    if (!need_matrix(replay, call, call->a, "matrix")) return false;
+    warn_early_shape(replay, call);
+    return true;
+  case OP_MISUSE: return fault_misuse(replay, call);
+  default: return fault_garbled(replay, "an unknown kind of call");
+  }
+}
+
+static inline bool read_record(Replay *replay, const Record *call) {
+  if (replay->payload_missing > 0) return read_payload(replay, call);
+  if (call->line) replay->last_line = call->line;
+  if (call->op > OP_PRINT) return read_bookkeeping(replay, call);
+  if (++replay->calls > replay->rules.limits.calls)
+    return fault_limit(replay, LIMIT_CALLS, call->line);
+  if (call->op < INSTRUCTION_COUNT) return read_instruction(replay, call);
+  switch (call->op) {
+  case OP_RUN: return execute_run(replay, call);
+  case OP_QUERY: return rounds_query(replay, call);
+  case OP_COMMIT:
+    return need_matrix(replay, call, call->a, "answer") && rounds_commit(replay, call);
+  default: return need_matrix(replay, call, call->a, "matrix") && print_matrix(replay, call);
+  }
+}
+
+bool replay_feed(Replay *replay, const Record *records, size_t count) {
+  bool going = !replay->ended;
+  for (size_t i = 0; going && i < count; ++i) going = read_record(replay, &records[i]);
+  replay->ended = !going;
+  return going;
+}
+
+void replay_finish(Replay *replay, size_t stray_bytes) {
+  if (!replay->ended && (stray_bytes > 0 || replay->payload_missing > 0)) {
+    fault_garbled(replay, "half a call at its end");
+  } else if (!replay->ended) {
+    rounds_finish(replay);
+  }
+  replay->ended = true;
+  log_finish(&replay->log, replay->report->log);
+}

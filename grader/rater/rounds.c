@@ -1,0 +1,92 @@
+/* Hands out the inputs, marks the answers, and works out the figures. */
+#include "grader/rater/dataset.h"
+#include "grader/rater/state.h"
+
+static const float *round_data(const Replay *replay, DatasetPart part) {
+  const Rules *rules = &replay->rules;
+  return replay->data + dataset_offset(rules, part) + rules_query_floats(rules, replay->round);
+}
+
+bool rounds_start(Replay *replay) {
+  const Rules *rules = &replay->rules;
+  replay->machine.cell_count = 0; /* each is made again, with its facts */
+  if (!matrix_make(replay, NULL_MATRIX, (Shape){0, 0}, 0)) return false;
+  const Shape shape = {1, (uint32_t)rules->dimension};
+  for (size_t i = 0; i < 2 * (size_t)rules->rounds; ++i)
+    if (!matrix_load(replay, key_id(i), shape, replay->data + i * shape.columns, 0)) return false;
+  replay->used.hbm = (int64_t)dataset_offset(rules, PART_COUNT);
+  replay->floats = (int64_t)dataset_offset(rules, PART_ANSWERS);
+  return true;
+}
+
+/* A query gets its number only now, so no trace can reach it in an earlier round. */
+bool rounds_query(Replay *replay, const Record *call) {
+  if (replay->has_query || replay->round == replay->rules.rounds)
+    return fault_query_order(replay, call);
+  if (call->result != replay->machine.cell_count)
+    return fault_garbled(replay, "a query with a wrong number");
+  replay->has_query = true;
+  replay->query_line = call->line;
+  return matrix_load(replay, call->result, query_shape(&replay->rules, replay->round),
+                     round_data(replay, PART_QUERIES), call->line);
+}
+
+static int64_t count_right(Replay *replay, const Record *commit, Shape wanted) {
+  if (place_of(replay, commit->a) != IN_HBM) {
+    warn_answer_place(replay, commit);
+    return 0;
+  }
+  if (!shapes_equal(shape_of(replay, commit->a), wanted)) {
+    warn_answer_shape(replay, commit);
+    return 0;
+  }
+  const Rules *rules = &replay->rules;
+  const Tolerance tolerance = {(float)rules->absolute_tolerance, (float)rules->relative_tolerance};
+  const float *expected = round_data(replay, PART_ANSWERS);
+  const Comparison found = compare_answer(replay->facts[commit->a].block->values, expected,
+                                          (size_t)shape_size(wanted), tolerance);
+  if (found.wrong > 0) warn_wrong_values(replay, commit, expected, found);
+  return shape_size(wanted) - (int64_t)found.wrong;
+}
+
+bool rounds_commit(Replay *replay, const Record *call) {
+  if (!replay->has_query) return fault_query_order(replay, call);
+  const Shape wanted = query_shape(&replay->rules, replay->round);
+  const int64_t right = count_right(replay, call, wanted);
+  if (right < shape_size(wanted)) warn_unrun(replay, call);
+  replay->right_elements += right;
+  matrix_discard(replay, call->a, FATE_COMMITTED, call->line);
+  replay->machine.cells[call->a].place = IN_NOWHERE;
+  replay->has_query = false;
+  replay->commit_line = call->line;
+  replay->round++;
+  return true;
+}
+
+static Figures figures_of(const Replay *replay) {
+  const Rules *rules = &replay->rules;
+  Figures figures = {.max_hbm = replay->peak.hbm,
+                     .max_sram = replay->peak.sram,
+                     .cycles = replay->machine.clock,
+                     .elements = (int64_t)rules_query_floats(rules, rules->rounds)};
+  figures.wrong_elements = figures.elements - replay->right_elements;
+  const float error_rate = (float)figures.wrong_elements / (float)figures.elements;
+  figures.error_rate = error_rate;
+  figures.score = rules_score(&rules->score, error_rate, figures.cycles, figures.max_sram);
+  return figures;
+}
+
+void rounds_finish(Replay *replay) {
+  warn_unrun(replay, NULL);
+  if (replay->round < replay->rules.rounds) warn_rounds_missing(replay);
+  Report *report = replay->report;
+  const Figures figures = report->figures = figures_of(replay);
+  report->status = STATUS_GRADED;
+  const Phrase elements = phrase_number(figures.elements);
+  if (figures.wrong_elements == 0) {
+    FORMAT(report->message, "all %s elements are right; score %.2f", elements.text, figures.score);
+  } else {
+    FORMAT(report->message, "%s of %s elements are wrong; score %.2f",
+           phrase_number(figures.wrong_elements).text, elements.text, figures.score);
+  }
+}

@@ -1,0 +1,142 @@
+/* What the rater's own files share: replay.c reads the trace, execute.c runs instructions, rounds.c
+ * hands out queries and marks answers, and faults.c, warnings.c and print.c do the talking. */
+#ifndef GRADER_RATER_STATE_H
+#define GRADER_RATER_STATE_H
+
+#include "grader/rater/replay.h"
+#include "grader/rater/storage.h"
+#include "sim/kernels.h"
+#include "sim/machine.h"
+
+typedef enum { FATE_EMPTY, FATE_LIVE, FATE_RELEASED, FATE_COMMITTED } Fate;
+
+/* What the rater knows of a matrix beyond its Cell. There are millions, so it is small. */
+typedef struct {
+  union {
+    Block *block;       /* if live */
+    uint32_t gone_line; /* if released or committed */
+  };
+  uint32_t name;
+  unsigned made_line : 20, fate : 2;
+} Facts;
+
+typedef struct {
+  Text texts;       /* each followed by a NUL */
+  uint32_t *starts; /* of name n, at n - 1 */
+  size_t kept, capacity;
+  size_t count; /* past the bound on `texts`, names are counted but not kept */
+} Names;
+
+typedef struct {
+  int64_t hbm, sram;
+} Counters;
+
+typedef enum {
+  WARN_REDUNDANT_MOVE,
+  WARN_OVERWRITE,
+  WARN_BAD_RESHAPE,
+  WARN_SHAPE_BEFORE_RUN,
+  WARN_ANSWER_NOT_IN_HBM, /* those from here on explain a lost score */
+  WARN_ANSWER_SHAPE,
+  WARN_WRONG_VALUES,
+  WARN_UNRUN_INSTRUCTIONS,
+  WARN_ROUNDS_MISSING,
+} Warning;
+
+struct Replay {
+  Rules rules;
+  Language language;
+  bool show_values;
+  const float *data;
+  Report *report;
+  bool ended;
+
+  Machine machine;
+  Facts *facts;
+  size_t facts_capacity;
+  Storage storage;
+  Names names;
+  Counters used, peak;
+
+  int64_t round, right_elements;
+  bool has_query;
+  uint32_t query_line, commit_line;
+
+  int64_t calls, bookkeeping, work, floats; /* against the limits */
+  uint32_t last_line;
+  QueueId first_queued; /* the queue that has the oldest waiting instruction */
+
+  Record open_call; /* one whose payload is still arriving */
+  Record payload[MAX_PAYLOAD / sizeof(Record)];
+  size_t payload_count, payload_missing;
+
+  uint32_t warning_keys[MAX_DIAGNOSTICS]; /* code and line of each warning in the report */
+  Log log;
+};
+
+/* Functions that return bool return false once they have ended the replay with a verdict. */
+
+/* execute.c */
+bool matrix_make(Replay *replay, MatrixId id, Shape shape, uint32_t line);
+bool matrix_load(Replay *replay, MatrixId id, Shape shape, const float *values, uint32_t line);
+void matrix_discard(Replay *replay, MatrixId id, Fate fate, uint32_t line);
+bool spend_work(Replay *replay, int64_t work, uint32_t line);
+bool execute_run(Replay *replay, const Record *run);
+
+/* rounds.c */
+bool rounds_start(Replay *replay);
+bool rounds_query(Replay *replay, const Record *call);
+bool rounds_commit(Replay *replay, const Record *call);
+void rounds_finish(Replay *replay);
+
+/* faults.c and deadlock.c */
+typedef enum { LIMIT_CALLS, LIMIT_BOOKKEEPING, LIMIT_WORK, LIMIT_CYCLES, LIMIT_QUEUED, LIMIT_FLOATS, LIMIT_RATER_MEMORY } Limit;
+bool fault_limit(Replay *replay, Limit limit, uint32_t line);
+bool fault_garbled(Replay *replay, const char *what);
+bool fault_halt(Replay *replay, uint32_t run_line);
+bool fault_deadlock(Replay *replay);
+bool fault_division(Replay *replay, const Record *call);
+bool fault_query_order(Replay *replay, const Record *call);
+bool fault_bad_matrix(Replay *replay, const Record *call, MatrixId id, const char *role);
+bool fault_misuse(Replay *replay, const Record *call);
+
+/* warnings.c */
+void warn_redundant_move(Replay *replay, const Step *step);
+void warn_overwrite(Replay *replay, const Step *step);
+void warn_bad_reshape(Replay *replay, const Record *call);
+void warn_early_shape(Replay *replay, const Record *call);
+void warn_answer_place(Replay *replay, const Record *commit);
+void warn_answer_shape(Replay *replay, const Record *commit);
+void warn_wrong_values(Replay *replay, const Record *commit, const float *expected,
+                       Comparison found);
+void warn_unrun(Replay *replay, const Record *commit);
+void warn_rounds_missing(Replay *replay);
+
+/* print.c */
+bool print_matrix(Replay *replay, const Record *call);
+void print_step(Replay *replay, const Step *step);
+
+/* words.c: things as the student knows them. */
+bool names_add(Names *names, const char *text, size_t length);
+const char *name_of(const Replay *replay, MatrixId id); /* NULL if it has none */
+const char *memory_name(Memory place);
+Phrase call_name(const Replay *replay, Op op);
+const char *place_constant(const Replay *replay, Memory place);
+Phrase matrix_called(const Replay *replay, MatrixId id);
+Phrase matrix_described(const Replay *replay, MatrixId id);
+Phrase shape_text(Shape shape);
+
+/* The first call from `from` up to `to` in a queue that moves or produces `id`, or NULL. */
+const Record *find_call_on(const Replay *replay, QueueId queue, size_t from, size_t to,
+                           MatrixId id);
+const Record *find_queued_call_on(const Replay *replay, QueueId queue, MatrixId id);
+
+static inline Shape shape_of(const Replay *replay, MatrixId id) {
+  return replay->machine.cells[id].shape;
+}
+
+static inline Memory place_of(const Replay *replay, MatrixId id) {
+  return (Memory)replay->machine.cells[id].place;
+}
+
+#endif

@@ -1,0 +1,158 @@
+/* Warnings. None changes a figure. Those of one code and line are merged, and only the first is put
+ * into words. On hidden data they say which elements are wrong, but never give a value. */
+#include "grader/rater/state.h"
+
+static const char *const CODES[] = {
+    [WARN_REDUNDANT_MOVE] = "redundant_move",
+    [WARN_OVERWRITE] = "overwrite",
+    [WARN_BAD_RESHAPE] = "bad_reshape",
+    [WARN_SHAPE_BEFORE_RUN] = "shape_before_run",
+    [WARN_ANSWER_NOT_IN_HBM] = "answer_not_in_hbm",
+    [WARN_ANSWER_SHAPE] = "answer_shape",
+    [WARN_WRONG_VALUES] = "wrong_values",
+    [WARN_UNRUN_INSTRUCTIONS] = "unrun_instructions",
+    [WARN_ROUNDS_MISSING] = "rounds_missing",
+};
+
+/* A flood of lesser warnings must not crowd out the reason for a lost score. */
+static size_t room_for(Warning warning) {
+  if (warning == WARN_ROUNDS_MISSING) return MAX_DIAGNOSTICS;
+  return warning >= WARN_ANSWER_NOT_IN_HBM ? MAX_DIAGNOSTICS - 10 : MAX_DIAGNOSTICS - 40;
+}
+
+/* Returns the warning to fill in, or NULL if there is nothing more to say. */
+static Diagnostic *warn(Replay *replay, Warning warning, uint32_t line) {
+  Report *report = replay->report;
+  const uint32_t key = line * (uint32_t)COUNT_OF(CODES) + warning;
+  for (size_t i = 0; i < report->diagnostic_count; ++i) {
+    if (replay->warning_keys[i] != key) continue;
+    report->diagnostics[i].count++;
+    return NULL;
+  }
+  Diagnostic *added = report_add(report, "warning", CODES[warning], line, room_for(warning));
+  if (added) replay->warning_keys[report->diagnostic_count - 1] = key;
+  return added;
+}
+
+void warn_redundant_move(Replay *replay, const Step *step) {
+  Diagnostic *out = warn(replay, WARN_REDUNDANT_MOVE, step->call->line);
+  if (!out) return;
+  const char *place = memory_name(step->to);
+  FORMAT(out->message, "%s moves %s (%s) to %s, where it already is",
+         call_name(replay, step->call->op).text, matrix_called(replay, step->target).text,
+         shape_text(step->shape).text, place);
+  FORMAT(out->help, "The move still takes %s cycles, and counts the matrix in %s once more, for good. A matrix stays where it is between rounds, so move it once.",
+         phrase_number(step->cycles).text, place);
+}
+
+void warn_overwrite(Replay *replay, const Step *step) {
+  Diagnostic *out = warn(replay, WARN_OVERWRITE, step->call->line);
+  if (!out) return;
+  FORMAT(out->message, "the result of %s replaces %s, whose %s floats stay counted for good",
+         call_name(replay, step->call->op).text, matrix_described(replay, step->target).text,
+         phrase_number(shape_size(shape_of(replay, step->target))).text);
+  const unsigned made = replay->facts[step->target].made_line;
+  if (made) diagnostic_relate(out, made, "its old contents came from here");
+  FORMAT(out->help, "Put the result in a new matrix, and call %s on the old one.",
+         call_name(replay, OP_RELEASE).text);
+}
+
+void warn_bad_reshape(Replay *replay, const Record *call) {
+  Diagnostic *out = warn(replay, WARN_BAD_RESHAPE, call->line);
+  if (!out) return;
+  FORMAT(out->message, "%s leaves %s unchanged: %lu rows do not divide its %s elements",
+         call_name(replay, call->op).text, matrix_described(replay, call->a).text,
+         (unsigned long)call->b, phrase_number(shape_size(shape_of(replay, call->a))).text);
+  FORMAT(out->help, "Pass the new number of rows; the columns follow from it.");
+}
+
+static void relate_queued(Replay *replay, Diagnostic *out, const Record *call) {
+  if (call) diagnostic_relate(out, call->line, "this %s is only queued so far", call_name(replay, call->op).text);
+}
+
+void warn_early_shape(Replay *replay, const Record *call) {
+  Diagnostic *out = warn(replay, WARN_SHAPE_BEFORE_RUN, call->line);
+  if (!out) return;
+  FORMAT(out->message, "the shape of %s is read before its instruction has run, so it is 0x0",
+         matrix_called(replay, call->a).text);
+  relate_queued(replay, out, find_queued_call_on(replay, COMPUTE, call->a));
+  FORMAT(out->help, "Call %s first, or work out the size from the round and the query.",
+         call_name(replay, OP_RUN).text);
+}
+
+void warn_answer_place(Replay *replay, const Record *commit) {
+  Diagnostic *out = warn(replay, WARN_ANSWER_NOT_IN_HBM, commit->line);
+  if (!out) return;
+  FORMAT(out->message, "the answer of round %lld, %s, is not in HBM, so all of it is wrong",
+         (long long)replay->round, matrix_described(replay, commit->a).text);
+  const Facts *facts = &replay->facts[commit->a];
+  const Record *move = find_queued_call_on(replay, TRANSFER, commit->a);
+  const Record *queued = move ? move : find_queued_call_on(replay, COMPUTE, commit->a);
+  relate_queued(replay, out, queued);
+  const Phrase run = call_name(replay, OP_RUN);
+  if (move) {
+    FORMAT(out->help, "A commit does not run the queues. Call %s just before it.", run.text);
+  } else if (!queued && facts->fate != FATE_LIVE && facts->fate != FATE_EMPTY) {
+    diagnostic_relate(out, facts->gone_line, "it was %s here", facts->fate == FATE_RELEASED ? "released" : "committed");
+    FORMAT(out->help, "Compute a new answer in each round, and do not release it: the commit takes it.");
+  } else {
+    FORMAT(out->help, "Compute the answer, call %s on it, call %s, and then commit.",
+           call_name(replay, OP_TO_HBM).text, run.text);
+  }
+}
+
+void warn_answer_shape(Replay *replay, const Record *commit) {
+  Diagnostic *out = warn(replay, WARN_ANSWER_SHAPE, commit->line);
+  if (!out) return;
+  FORMAT(out->message, "the answer of round %lld, %s, should be %s, so all of it is wrong",
+         (long long)replay->round, matrix_described(replay, commit->a).text,
+         shape_text(query_shape(&replay->rules, replay->round)).text);
+  const unsigned made = replay->facts[commit->a].made_line;
+  if (made) diagnostic_relate(out, made, "it was made here");
+  FORMAT(out->help, "An answer has the shape of its query: one row for each of the query's rows.");
+}
+
+static const char *wrong_values_help(Comparison found, size_t size) {
+  if (found.infinite + found.nan > 0)
+    return "An exp that overflows gives infinity, and infinity divided by infinity gives NaN. Check what goes into each exp.";
+  if (found.wrong < size / 2)
+    return "Most of the answer is right. Look at how that row or column is handled, and at steps that lose precision.";
+  return "Round i uses keys and values 0 to i, in order, and softmax divides each row by the sum of that row alone. In a practice run you can print a matrix to see its values.";
+}
+
+void warn_wrong_values(Replay *replay, const Record *commit, const float *expected, Comparison found) {
+  Diagnostic *out = warn(replay, WARN_WRONG_VALUES, commit->line);
+  if (!out) return;
+  const Shape shape = shape_of(replay, commit->a);
+  const float got = replay->facts[commit->a].block->values[found.first_wrong];
+  const Phrase values = phrase(" (%.9g instead of %.9g)", got, expected[found.first_wrong]);
+  const Phrase specials = phrase("; %s are infinite and %s are NaN", phrase_number((long long)found.infinite).text,
+                                 phrase_number((long long)found.nan).text);
+  FORMAT(out->message, "in round %lld, %s of the %s elements of %s are wrong, the first at row %lu, column %lu%s%s",
+         (long long)replay->round, phrase_number((long long)found.wrong).text, phrase_number(shape_size(shape)).text,
+         matrix_called(replay, commit->a).text, (unsigned long)(found.first_wrong / shape.columns),
+         (unsigned long)(found.first_wrong % shape.columns), replay->show_values ? values.text : "",
+         found.infinite + found.nan > 0 ? specials.text : "");
+  FORMAT(out->help, "%s", wrong_values_help(found, (size_t)shape_size(shape)));
+}
+
+void warn_unrun(Replay *replay, const Record *commit) {
+  const Queue *queues = replay->machine.queues;
+  const Record *first = queue_head(&queues[replay->first_queued]);
+  Diagnostic *out = first ? warn(replay, WARN_UNRUN_INSTRUCTIONS, first->line) : NULL;
+  if (!out) return;
+  const size_t others = queues[COMPUTE].count + queues[TRANSFER].count - 1;
+  FORMAT(out->message, "this %s%s had not run when %s", call_name(replay, first->op).text,
+         others ? phrase(" and %s more", phrase_number((long long)others).text).text : "",
+         commit ? phrase("round %lld was committed", (long long)replay->round).text : "Calculate returned");
+  if (commit) diagnostic_relate(out, commit->line, "the commit is here");
+  FORMAT(out->help, "Calling an instruction only queues it. Nothing happens until %s.", call_name(replay, OP_RUN).text);
+}
+
+void warn_rounds_missing(Replay *replay) {
+  Diagnostic *out = warn(replay, WARN_ROUNDS_MISSING, 0);
+  if (!out) return;
+  FORMAT(out->message, "Calculate ended after committing %lld of the %lld rounds; every element of the others is wrong",
+         (long long)replay->round, (long long)replay->rules.rounds);
+  FORMAT(out->help, "Loop over all the rounds, and end each with %s.", call_name(replay, OP_COMMIT).text);
+}

@@ -1,0 +1,83 @@
+/* Calls, places and matrices, as the student knows them. */
+#include <string.h>
+
+#include "grader/rater/state.h"
+#include "sim/array.h"
+
+enum { MOST_NAME_BYTES = 32 << 20 };
+
+bool names_add(Names *names, const char *text, size_t length) {
+  names->count++;
+  if (names->texts.length > MOST_NAME_BYTES) return true;
+  uint32_t *starts = array_make_room(names->starts, names->kept, &names->capacity, sizeof *starts);
+  if (!starts) return false;
+  names->starts = starts;
+  const size_t start = names->texts.length;
+  text_add(&names->texts, text, length);
+  text_add(&names->texts, "", 1);
+  if (names->texts.failed) return false;
+  starts[names->kept++] = (uint32_t)start;
+  return true;
+}
+
+const char *name_of(const Replay *replay, MatrixId id) {
+  const uint32_t name = replay->facts[id].name;
+  if (name == 0 || name > replay->names.kept) return NULL;
+  return replay->names.texts.bytes + replay->names.starts[name - 1];
+}
+
+const char *memory_name(Memory place) {
+  return place == IN_HBM ? "HBM" : place == IN_SRAM ? "SRAM" : "nowhere";
+}
+
+const char *place_constant(const Replay *replay, Memory place) {
+  if (replay->language == LANGUAGE_C) return place == IN_NOWHERE ? "NOWHERE" : memory_name(place);
+  return place == IN_HBM ? "kInGpuHbm" : place == IN_SRAM ? "kInSharedMemory" : "kReleased";
+}
+
+Phrase call_name(const Replay *replay, Op op) {
+  const bool c = replay->language == LANGUAGE_C;
+  if (op < INSTRUCTION_COUNT)
+    return c ? phrase("gpu_%s", INSTRUCTIONS[op].name) : phrase("%s", INSTRUCTIONS[op].cxx_name);
+  switch (op) {
+  case OP_RUN: return phrase("%s", c ? "gpu_run" : "Run");
+  case OP_QUERY: return phrase("%s", c ? "rater_next_query" : "GetNextQuery");
+  case OP_COMMIT: return phrase("%s", c ? "rater_commit" : "CommitAnswer");
+  case OP_PRINT: return phrase("%s", c ? "matrix_print" : "Print");
+  default: return phrase("this call");
+  }
+}
+
+Phrase matrix_called(const Replay *replay, MatrixId id) {
+  const char *name = name_of(replay, id);
+  if (name) return phrase("'%.100s'", phrase_clean_string(name).text);
+  const unsigned line = replay->facts[id].made_line;
+  return line ? phrase("the matrix from line %u", line) : phrase("a matrix with no name");
+}
+
+Phrase shape_text(Shape shape) {
+  return phrase("%lux%lu", (unsigned long)shape.rows, (unsigned long)shape.columns);
+}
+
+Phrase matrix_described(const Replay *replay, MatrixId id) {
+  const Memory place = place_of(replay, id);
+  const char *where = place == IN_HBM ? "in HBM" : place == IN_SRAM ? "in SRAM" : "nowhere";
+  if (id == replay->machine.in_flight) where = "being moved";
+  return phrase("%s (%s, %s)", matrix_called(replay, id).text,
+                shape_text(shape_of(replay, id)).text, where);
+}
+
+const Record *find_call_on(const Replay *replay, QueueId queue, size_t from, size_t to,
+                           MatrixId id) {
+  for (size_t i = from; i < to; ++i) {
+    const Record *call = &replay->machine.queues[queue].calls[i];
+    if (INSTRUCTIONS[call->op].has_result ? call->result == id : queue == TRANSFER && call->a == id)
+      return call;
+  }
+  return NULL;
+}
+
+const Record *find_queued_call_on(const Replay *replay, QueueId queue, MatrixId id) {
+  const Queue *calls = &replay->machine.queues[queue];
+  return find_call_on(replay, queue, calls->head, calls->count, id);
+}

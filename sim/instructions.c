@@ -1,0 +1,23 @@
+#include "sim/instructions.h"
+
+// clang-format off
+const Instruction INSTRUCTIONS[INSTRUCTION_COUNT] = {
+  [OP_ADD]        = {"add",        "MatAdd",     2, true,  COMPUTE, NEEDS_SRAM,  PER_ELEMENT, SHAPE_PAIRWISE,    1},
+  [OP_SUB]        = {"sub",        "MatSub",     2, true,  COMPUTE, NEEDS_SRAM,  PER_ELEMENT, SHAPE_PAIRWISE,    1},
+  [OP_MATMUL]     = {"matmul",     "MatMul",     2, true,  COMPUTE, NEEDS_SRAM,  PER_PAIR,    SHAPE_PRODUCT,     5},
+  [OP_DIV]        = {"div",        "MatDiv",     2, true,  COMPUTE, NEEDS_SRAM,  PER_ELEMENT, SHAPE_WITH_SCALAR, 16},
+  [OP_ADD_BIAS]   = {"add_bias",   "MatAddBias", 2, true,  COMPUTE, NEEDS_SRAM,  PER_ELEMENT, SHAPE_WITH_SCALAR, 1},
+  [OP_MUL_SCALAR] = {"mul_scalar", "MatMulNum",  2, true,  COMPUTE, NEEDS_SRAM,  PER_ELEMENT, SHAPE_WITH_SCALAR, 4},
+  [OP_EXP]        = {"exp",        "MatExp",     1, true,  COMPUTE, NEEDS_SRAM,  PER_ELEMENT, SHAPE_SAME,        30},
+  [OP_SUM]        = {"sum",        "Sum",        1, true,  COMPUTE, NEEDS_SRAM,  PER_ELEMENT, SHAPE_SCALAR,      1},
+  [OP_CONCAT]     = {"concat",     "Concat",     2, true,  COMPUTE, NEEDS_PLACE, PER_BOTH,    SHAPE_JOINED,      1},
+  [OP_ROW]        = {"row",        "GetRow",     1, true,  COMPUTE, NEEDS_PLACE, PER_COLUMN,  SHAPE_ROW,         1},
+  [OP_COLUMN]     = {"column",     "GetColumn",  1, true,  COMPUTE, NEEDS_PLACE, PER_ROW,     SHAPE_COLUMN,      1},
+  [OP_COPY]       = {"copy",       "Copy",       1, true,  COMPUTE, NEEDS_PLACE, PER_ELEMENT, SHAPE_SAME,        1},
+  [OP_TRANSPOSE]  = {"transpose",  "Transpose",  1, false, COMPUTE, NEEDS_PLACE, PER_ELEMENT, SHAPE_TRANSPOSED,  1},
+  [OP_RESHAPE]    = {"reshape",    "Reshape",    1, false, COMPUTE, NEEDS_SRAM,  PER_CALL,    SHAPE_RESHAPED,    1},
+  [OP_RELEASE]    = {"release", "ReleaseMatrix",         1, false, COMPUTE,  NEEDS_ANYWHERE, PER_CALL,    SHAPE_SAME, 10},
+  [OP_TO_SRAM]    = {"to_sram", "MoveMatrixToSharedMem", 1, false, TRANSFER, NEEDS_ANYWHERE, PER_ELEMENT, SHAPE_SAME, 300},
+  [OP_TO_HBM]     = {"to_hbm",  "MoveMatrixToGpuHbm",    1, false, TRANSFER, NEEDS_ANYWHERE, PER_ELEMENT, SHAPE_SAME, 300},
+};
+// clang-format on

@@ -1,0 +1,97 @@
+#include "sim/kernels.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "sim/matmul.h"
+
+static size_t size_of(const Operand *a) { return a->rows * a->columns; }
+
+/* Defines a kernel whose element i is `expression` of x[i], and of y[i] or the scalar y[0]. */
+#define ELEMENT_WISE(name, expression)                                                           \
+  static void name(const Operand *a, const Operand *b, const Record *call, float *restrict out) { \
+    const float *restrict x = a->values, *restrict y = b->values;                                \
+    (void)call, (void)y;                                                                         \
+    for (size_t i = 0, size = size_of(a); i < size; ++i) out[i] = (expression);                  \
+  }
+
+ELEMENT_WISE(add, x[i] + y[i])
+ELEMENT_WISE(subtract, x[i] - y[i])
+ELEMENT_WISE(divide, x[i] / y[0])
+ELEMENT_WISE(add_bias, x[i] + y[0])
+ELEMENT_WISE(mul_scalar, x[i] * y[0])
+ELEMENT_WISE(exponential, (float)exp((double)x[i]))
+ELEMENT_WISE(copy, x[i])
+
+static void product(const Operand *a, const Operand *b, const Record *call, float *out) {
+  (void)call;
+  matmul(a, b, out);
+}
+
+static void sum(const Operand *a, const Operand *b, const Record *call, float *out) {
+  (void)b, (void)call;
+  float total = 0;
+  for (size_t i = 0; i < size_of(a); ++i) total += a->values[i];
+  *out = total;
+}
+
+static void concat(const Operand *a, const Operand *b, const Record *call, float *out) {
+  const size_t pieces = call->axis ? a->rows : 1;
+  const size_t from_a = call->axis ? a->columns : size_of(a);
+  const size_t from_b = call->axis ? b->columns : size_of(b);
+  for (size_t i = 0; i < pieces; ++i, out += from_a + from_b) {
+    memcpy(out, a->values + i * from_a, from_a * sizeof *out);
+    memcpy(out + from_a, b->values + i * from_b, from_b * sizeof *out);
+  }
+}
+
+static void row(const Operand *a, const Operand *b, const Record *call, float *out) {
+  (void)b;
+  memcpy(out, a->values + call->b * a->columns, a->columns * sizeof *out);
+}
+
+static void gather_column(const Operand *a, size_t index, float *restrict out) {
+  const float *from = a->values + index;
+  for (size_t i = 0, rows = a->rows, step = a->columns; i < rows; ++i) out[i] = from[i * step];
+}
+
+static void column(const Operand *a, const Operand *b, const Record *call, float *out) {
+  (void)b;
+  gather_column(a, call->b, out);
+}
+
+static void transpose(const Operand *a, const Operand *b, const Record *call, float *out) {
+  (void)b, (void)call;
+  for (size_t j = 0; j < a->columns; ++j) gather_column(a, j, out + j * a->rows);
+}
+
+Kernel *const KERNELS[INSTRUCTION_COUNT] = {
+    [OP_ADD] = add,         [OP_SUB] = subtract,
+    [OP_MATMUL] = product,  [OP_DIV] = divide,
+    [OP_ADD_BIAS] = add_bias, [OP_MUL_SCALAR] = mul_scalar,
+    [OP_EXP] = exponential, [OP_SUM] = sum,
+    [OP_CONCAT] = concat,   [OP_ROW] = row,
+    [OP_COLUMN] = column,   [OP_COPY] = copy,
+    [OP_TRANSPOSE] = transpose,
+};
+
+/* Has no branches, so that a loop over it vectorises. */
+static inline int is_right(float x, float y, Tolerance tolerance) {
+  const float size_x = fabsf(x), size_y = fabsf(y), gap = fabsf(x - y);
+  const float larger = size_x > size_y ? size_x : size_y;
+  const int close = (x == y) | (gap < tolerance.absolute) | (gap <= tolerance.relative * larger);
+  return close & (size_x < INFINITY);
+}
+
+Comparison compare_answer(const float *got, const float *expected, size_t count,
+                          Tolerance tolerance) {
+  uint32_t right = 0; /* no matrix has 2^31 elements */
+  for (size_t i = 0; i < count; ++i) right += (uint32_t)is_right(got[i], expected[i], tolerance);
+  Comparison found = {.wrong = count - right};
+  for (size_t i = count; found.wrong > 0 && i-- > 0;) {
+    if (!is_right(got[i], expected[i], tolerance)) found.first_wrong = i;
+    found.infinite += isinf(got[i]) != 0;
+    found.nan += isnan(got[i]) != 0;
+  }
+  return found;
+}

@@ -1,0 +1,208 @@
+#include "sim/machine.h"
+
+#include "sim/array.h"
+
+/* More than any limit on cycles, and still safe to add to the clock. */
+#define ENDLESS_CYCLES (INT64_MAX / 4)
+
+bool machine_init(Machine *machine, const Rules *rules) {
+  *machine = (Machine){.rules = rules};
+  for (int op = 0; op < INSTRUCTION_COUNT; ++op)
+    machine->most_units[op] = ENDLESS_CYCLES / (rules->costs[op] * rules->hbm_factor + 1);
+  if (!machine_put(machine, NULL_MATRIX, (Shape){0, 0}, IN_NOWHERE)) return false;
+  const Shape input = {1, (uint32_t)rules->dimension};
+  for (size_t i = 0; i < 2 * (size_t)rules->rounds; ++i)
+    if (!machine_put(machine, key_id(i), input, IN_HBM)) return false;
+  return true;
+}
+
+void machine_free(Machine *machine) {
+  free(machine->cells);
+  for (int id = 0; id < QUEUE_COUNT; ++id) free(machine->queues[id].calls);
+}
+
+bool machine_put(Machine *machine, MatrixId id, Shape shape, Memory place) {
+  if (id == machine->cell_count) {
+    Cell *cells = array_make_room(machine->cells, id, &machine->cell_capacity, sizeof *cells);
+    if (!cells) return false;
+    machine->cells = cells;
+    machine->cell_count++;
+  }
+  machine->cells[id] = (Cell){.shape = shape, .place = (uint8_t)place};
+  return true;
+}
+
+bool machine_enqueue(Machine *machine, const Record *call) {
+  Queue *queue = &machine->queues[INSTRUCTIONS[call->op].queue];
+  Record *calls = array_make_room(queue->calls, queue->count, &queue->capacity, sizeof *calls);
+  if (!calls) return false;
+  queue->calls = calls;
+  calls[queue->count++] = *call;
+  return true;
+}
+
+inline bool machine_is_ready(const Machine *machine, const Record *call, MatrixId operand) {
+  const Memory place = machine->cells[operand].place;
+  const Needs needs = INSTRUCTIONS[call->op].needs;
+  if (needs == NEEDS_SRAM) return place == IN_SRAM;
+  return place != IN_NOWHERE && (needs == NEEDS_ANYWHERE || place == call->place);
+}
+
+static inline int64_t cost_units(const Machine *machine, const Record *call) {
+  const Shape a = machine->cells[call->a].shape;
+  switch ((CostBasis)INSTRUCTIONS[call->op].basis) {
+  case PER_ELEMENT: return shape_size(a);
+  case PER_PAIR: return shape_size(a) * shape_size(machine->cells[call->b].shape);
+  case PER_BOTH: return shape_size(a) + shape_size(machine->cells[call->b].shape);
+  case PER_COLUMN: return a.columns;
+  case PER_ROW: return a.rows;
+  case PER_CALL: break;
+  }
+  return 1;
+}
+
+static inline int64_t cycles_of(const Machine *machine, const Record *call) {
+  const int64_t units = cost_units(machine, call);
+  if (units > machine->most_units[call->op]) return ENDLESS_CYCLES;
+  const bool slow = INSTRUCTIONS[call->op].needs == NEEDS_PLACE && call->place == IN_HBM;
+  return units * machine->rules->costs[call->op] * (slow ? machine->rules->hbm_factor : 1);
+}
+
+static inline bool try_to_start(const Machine *machine, Queue *queue) {
+  if (queue->started || queue->head == queue->count) return false;
+  const Record *call = &queue->calls[queue->head];
+  if (INSTRUCTIONS[call->op].operands > 0 && !machine_is_ready(machine, call, call->a))
+    return false;
+  if (INSTRUCTIONS[call->op].operands > 1 && !machine_is_ready(machine, call, call->b))
+    return false;
+  queue->started = true;
+  queue->left = queue->cycles = cycles_of(machine, call);
+  return true;
+}
+
+/* Arithmetic and reshape let their operands go; the other compute instructions hold on to them. */
+static bool is_held(const Machine *machine, MatrixId id) {
+  const Queue *compute = &machine->queues[COMPUTE];
+  if (!compute->started) return false;
+  const Record *call = &compute->calls[compute->head];
+  const Instruction *instruction = &INSTRUCTIONS[call->op];
+  if (instruction->needs == NEEDS_SRAM) return false;
+  return call->a == id || (instruction->operands == 2 && call->b == id);
+}
+
+static bool take_off(Machine *machine) {
+  const Queue *transfer = &machine->queues[TRANSFER];
+  const MatrixId id = transfer->calls[transfer->head].a;
+  if (is_held(machine, id)) return false;
+  machine->in_flight = id;
+  machine->flight_origin = machine->cells[id].place;
+  machine->cells[id].place = IN_NOWHERE;
+  return true;
+}
+
+static Halt joined_shape(Shape a, Shape b, unsigned axis, Shape *shape) {
+  *shape = axis ? (Shape){a.rows, a.columns + b.columns} : (Shape){a.rows + b.rows, a.columns};
+  const bool agree = axis ? a.rows == b.rows : a.columns == b.columns;
+  return axis <= 1 && agree ? HALT_DONE : HALT_SHAPE_MISMATCH;
+}
+
+static Halt reshaped(Shape a, uint32_t rows, Shape *shape) {
+  if (rows == 0) return HALT_SHAPE_MISMATCH;
+  if (shape_size(a) % rows == 0) *shape = (Shape){rows, (uint32_t)(shape_size(a) / rows)};
+  return HALT_DONE;
+}
+
+static inline Halt shape_after(const Machine *machine, const Record *call, Shape *shape) {
+  const Instruction *instruction = &INSTRUCTIONS[call->op];
+  const Shape a = machine->cells[call->a].shape;
+  const Shape b = instruction->operands == 2 ? machine->cells[call->b].shape : a;
+  *shape = a;
+  switch ((ShapeRule)instruction->shape) {
+  case SHAPE_SAME: break;
+  case SHAPE_PAIRWISE: return shapes_equal(a, b) ? HALT_DONE : HALT_SHAPE_MISMATCH;
+  case SHAPE_WITH_SCALAR: return shape_size(b) == 1 ? HALT_DONE : HALT_SHAPE_MISMATCH;
+  case SHAPE_PRODUCT:
+    shape->columns = b.columns;
+    return a.columns == b.rows ? HALT_DONE : HALT_SHAPE_MISMATCH;
+  case SHAPE_SCALAR: *shape = (Shape){1, 1}; break;
+  case SHAPE_JOINED: return joined_shape(a, b, call->axis, shape);
+  case SHAPE_ROW: shape->rows = 1; return call->b < a.rows ? HALT_DONE : HALT_INDEX_OUT_OF_RANGE;
+  case SHAPE_COLUMN:
+    shape->columns = 1;
+    return call->b < a.columns ? HALT_DONE : HALT_INDEX_OUT_OF_RANGE;
+  case SHAPE_TRANSPOSED: *shape = (Shape){a.columns, a.rows}; break;
+  case SHAPE_RESHAPED: return reshaped(a, call->b, shape);
+  }
+  return HALT_DONE;
+}
+
+static inline Halt describe_compute(const Machine *machine, Step *step) {
+  const Record *call = step->call;
+  const Instruction *instruction = &INSTRUCTIONS[call->op];
+  step->target = instruction->has_result ? call->result : call->a;
+  step->from = machine->cells[step->target].place;
+  if (call->op == OP_RELEASE) {
+    step->to = IN_NOWHERE;
+    step->shape = machine->cells[call->a].shape;
+    return HALT_DONE;
+  }
+  const Halt halt = shape_after(machine, call, &step->shape);
+  step->to = step->from;
+  if (halt != HALT_DONE || !instruction->has_result) return halt;
+  step->to = instruction->needs == NEEDS_PLACE ? (Memory)call->place : IN_SRAM;
+  if (call->result == machine->in_flight) return HALT_WRITE_DURING_MOVE;
+  /* The limit is below 2^31, so no sum or product of two live matrices' sizes overflows. */
+  const uint64_t size = (uint64_t)step->shape.rows * step->shape.columns;
+  return size > (uint64_t)machine->rules->limits.floats ? HALT_TOO_LARGE : HALT_DONE;
+}
+
+static inline Halt describe_move(const Machine *machine, Step *step) {
+  step->target = step->call->a;
+  step->shape = machine->cells[step->target].shape;
+  step->from = machine->flight_origin;
+  step->to = step->call->op == OP_TO_SRAM ? IN_SRAM : IN_HBM;
+  return HALT_DONE;
+}
+
+static bool stop(Machine *machine, Halt halt) {
+  machine->halt = halt;
+  return false;
+}
+
+static bool end_run(Machine *machine) {
+  for (int id = 0; id < QUEUE_COUNT; ++id)
+    if (queue_head(&machine->queues[id])) return stop(machine, HALT_DEADLOCK);
+  for (int id = 0; id < QUEUE_COUNT; ++id) machine->queues[id].head = machine->queues[id].count = 0;
+  return stop(machine, HALT_DONE);
+}
+
+inline bool machine_next(Machine *machine, Step *step) {
+  Queue *compute = &machine->queues[COMPUTE], *transfer = &machine->queues[TRANSFER];
+  try_to_start(machine, compute);
+  if (try_to_start(machine, transfer) && !take_off(machine))
+    return stop(machine, HALT_MOVE_DURING_USE);
+  if (!compute->started && !transfer->started) return end_run(machine);
+
+  const bool computes = compute->started && (!transfer->started || compute->left <= transfer->left);
+  const Queue *first = computes ? compute : transfer;
+  step->call = &first->calls[first->head];
+  step->cycles = first->cycles;
+  step->elapsed = first->left;
+  const Halt halt = computes ? describe_compute(machine, step) : describe_move(machine, step);
+  if (halt != HALT_DONE) return stop(machine, halt);
+  if (machine->clock + step->elapsed > machine->rules->limits.cycles)
+    return stop(machine, HALT_TOO_MANY_CYCLES);
+  return true;
+}
+
+inline void machine_apply(Machine *machine, const Step *step) {
+  const QueueId id = INSTRUCTIONS[step->call->op].queue;
+  Queue *own = &machine->queues[id], *other = &machine->queues[id == COMPUTE ? TRANSFER : COMPUTE];
+  machine->clock += step->elapsed;
+  if (other->started) other->left -= step->elapsed;
+  own->started = false;
+  own->head++;
+  if (id == TRANSFER) machine->in_flight = NULL_MATRIX;
+  machine->cells[step->target].shape = step->shape;
+  machine->cells[step->target].place = (uint8_t)step->to;
+}

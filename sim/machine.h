@@ -1,0 +1,106 @@
+/* The scheduler: shapes, places, the two queues and the clock. It knows no values. The solution's
+ * library and the rater each run one, and the rater adds the rest by watching its steps:
+ *
+ *   while (machine_next(machine, &step)) {
+ *     ...the operands still look as the instruction found them...
+ *     machine_apply(machine, &step);
+ *   }
+ */
+#ifndef SIM_MACHINE_H
+#define SIM_MACHINE_H
+
+#include "sim/instructions.h"
+#include "sim/rules.h"
+
+typedef struct {
+  uint32_t rows, columns;
+} Shape;
+
+typedef struct {
+  Shape shape;
+  uint8_t place; /* a Memory; IN_NOWHERE while in flight */
+} Cell;
+
+typedef struct {
+  Record *calls; /* those before `head` finished in this run */
+  size_t head, count, capacity;
+  bool started;
+  int64_t cycles, left; /* of the started head */
+} Queue;
+
+/* Why a run ended. Apart from a deadlock, the head of the compute queue is the one at fault. */
+typedef enum {
+  HALT_DONE,
+  HALT_DEADLOCK,
+  HALT_MOVE_DURING_USE,
+  HALT_WRITE_DURING_MOVE,
+  HALT_SHAPE_MISMATCH,
+  HALT_INDEX_OUT_OF_RANGE,
+  HALT_TOO_LARGE,
+  HALT_TOO_MANY_CYCLES, /* by either queue */
+} Halt;
+
+typedef struct {
+  const Rules *rules;
+  Cell *cells;
+  size_t cell_count, cell_capacity;
+  Queue queues[QUEUE_COUNT];
+  MatrixId in_flight;
+  Memory flight_origin;
+  int64_t clock;
+  Halt halt;
+  int64_t most_units[INSTRUCTION_COUNT]; /* above it, an instruction's cycles would overflow */
+} Machine;
+
+/* An instruction at the moment it finishes. */
+typedef struct {
+  const Record *call;
+  int64_t cycles;  /* what it cost */
+  int64_t elapsed; /* since the step before */
+  MatrixId target; /* its result, or else its operand */
+  Shape shape;     /* of the target, afterwards */
+  Memory from, to; /* the target's place, before and afterwards */
+} Step;
+
+/* Starts with the keys and values in HBM. Here and below, false means out of memory. */
+bool machine_init(Machine *machine, const Rules *rules);
+void machine_free(Machine *machine);
+
+/* Makes or remakes a matrix; `id` is at most `cell_count`. */
+bool machine_put(Machine *machine, MatrixId id, Shape shape, Memory place);
+
+/* Queues an instruction whose matrices all exist. */
+bool machine_enqueue(Machine *machine, const Record *call);
+
+/* Runs until an instruction finishes. If none does, `halt` says why. */
+bool machine_next(Machine *machine, Step *step);
+void machine_apply(Machine *machine, const Step *step);
+
+/* Whether `operand` is where `call` needs it. */
+bool machine_is_ready(const Machine *machine, const Record *call, MatrixId operand);
+
+static inline const Record *queue_head(const Queue *queue) {
+  return queue->head < queue->count ? &queue->calls[queue->head] : NULL;
+}
+
+static inline bool machine_has(const Machine *machine, MatrixId id) {
+  return id != NULL_MATRIX && id < machine->cell_count;
+}
+
+static inline int64_t shape_size(Shape shape) { return (int64_t)shape.rows * shape.columns; }
+
+static inline bool shapes_equal(Shape a, Shape b) {
+  return a.rows == b.rows && a.columns == b.columns;
+}
+
+static inline Shape query_shape(const Rules *rules, int64_t round) {
+  return (Shape){(uint32_t)round + 1, (uint32_t)rules->dimension};
+}
+
+static inline MatrixId key_id(size_t round) { return (MatrixId)(1 + round); }
+
+static inline MatrixId value_id(const Rules *rules, size_t round) {
+  return key_id((size_t)rules->rounds + round);
+}
+
+#endif

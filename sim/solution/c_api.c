@@ -1,0 +1,117 @@
+/* simulator.h's functions. Its handles are numbers dressed as pointers: a Matrix is its number in
+ * the trace, and a Gpu or a Rater is the line of the call. So a handle takes no memory, and an
+ * uninitialised one gives an explanation instead of a crash. */
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "sim/solution/client.h"
+
+#define SIMULATOR_LIBRARY
+#include "sim/solution/simulator.h"
+
+_Static_assert((int)HBM == IN_HBM && (int)SRAM == IN_SRAM && (int)NOWHERE == IN_NOWHERE,
+               "places cross into the trace as they are");
+
+/* Odd, so that no handle is a real object's address; large, so that no small number is a handle. */
+#define FIRST_HANDLE 0x10000001U
+
+/* The line of the matrix_ call under way. Those calls take one matrix, so none can intervene. */
+static size_t matrix_line;
+
+static inline void *handle(size_t number) {
+  return (void *)(uintptr_t)(FIRST_HANDLE + 2 * number); // NOLINT(performance-no-int-to-ptr)
+}
+
+static inline uint32_t number_of(const void *pointer) {
+  const uintptr_t offset = (uintptr_t)pointer - FIRST_HANDLE;
+  if (offset % 2 == 0 && offset / 2 < WILD_MATRIX) return (uint32_t)(offset / 2);
+  return pointer ? WILD_MATRIX : NULL_MATRIX;
+}
+
+Gpu *gpu_at_line(Gpu *gpu, long line) { return (void)gpu, handle((size_t)line); }
+
+Rater *rater_at_line(Rater *rater, long line) { return (void)rater, handle((size_t)line); }
+
+Matrix *matrix_at_line(const Matrix *a, long line) {
+  matrix_line = (size_t)line;
+  return (Matrix *)a;
+}
+
+static inline Matrix *produce(Op op, Gpu *gpu, Matrix *a, Matrix *b, size_t number, Place place) {
+  const Arguments arguments = {number_of(a), number_of(b), NULL_MATRIX, number, place};
+  return handle(client_produce(op, number_of(gpu), arguments));
+}
+
+static inline void act(Op op, Gpu *gpu, Matrix *a, size_t number, Place place) {
+  client_issue(op, number_of(gpu), (Arguments){.a = number_of(a), .number = number, .place = place});
+}
+
+// clang-format off
+Matrix *gpu_add(Gpu *gpu, Matrix *a, Matrix *b)             { return produce(OP_ADD, gpu, a, b, 0, SRAM); }
+Matrix *gpu_sub(Gpu *gpu, Matrix *a, Matrix *b)             { return produce(OP_SUB, gpu, a, b, 0, SRAM); }
+Matrix *gpu_matmul(Gpu *gpu, Matrix *a, Matrix *b)          { return produce(OP_MATMUL, gpu, a, b, 0, SRAM); }
+Matrix *gpu_div(Gpu *gpu, Matrix *a, Matrix *scalar)        { return produce(OP_DIV, gpu, a, scalar, 0, SRAM); }
+Matrix *gpu_add_bias(Gpu *gpu, Matrix *a, Matrix *scalar)   { return produce(OP_ADD_BIAS, gpu, a, scalar, 0, SRAM); }
+Matrix *gpu_mul_scalar(Gpu *gpu, Matrix *a, Matrix *scalar) { return produce(OP_MUL_SCALAR, gpu, a, scalar, 0, SRAM); }
+Matrix *gpu_exp(Gpu *gpu, Matrix *a)                        { return produce(OP_EXP, gpu, a, NULL, 0, SRAM); }
+Matrix *gpu_sum(Gpu *gpu, Matrix *a)                        { return produce(OP_SUM, gpu, a, NULL, 0, SRAM); }
+
+Matrix *gpu_concat(Gpu *gpu, Matrix *a, Matrix *b, size_t axis, Place place) { return produce(OP_CONCAT, gpu, a, b, axis, place); }
+Matrix *gpu_row(Gpu *gpu, Matrix *a, size_t index, Place place)              { return produce(OP_ROW, gpu, a, NULL, index, place); }
+Matrix *gpu_column(Gpu *gpu, Matrix *a, size_t index, Place place)           { return produce(OP_COLUMN, gpu, a, NULL, index, place); }
+Matrix *gpu_copy(Gpu *gpu, Matrix *a, Place place)                           { return produce(OP_COPY, gpu, a, NULL, 0, place); }
+
+void gpu_transpose(Gpu *gpu, Matrix *a, Place place) { act(OP_TRANSPOSE, gpu, a, 0, place); }
+void gpu_reshape(Gpu *gpu, Matrix *a, size_t rows)   { act(OP_RESHAPE, gpu, a, rows, SRAM); }
+void gpu_release(Gpu *gpu, Matrix *a)                { act(OP_RELEASE, gpu, a, 0, NOWHERE); }
+void gpu_to_sram(Gpu *gpu, Matrix *a)                { act(OP_TO_SRAM, gpu, a, 0, NOWHERE); }
+void gpu_to_hbm(Gpu *gpu, Matrix *a)                 { act(OP_TO_HBM, gpu, a, 0, NOWHERE); }
+// clang-format on
+
+void gpu_run(Gpu *gpu) { client_run(number_of(gpu), false); }
+
+Matrix *rater_next_query(Rater *rater) { return handle(client_next_query(number_of(rater))); }
+
+void rater_commit(Rater *rater, Matrix *answer) {
+  client_commit(number_of(rater), number_of(answer));
+}
+
+static Shape shape_of(const Matrix *a) {
+  const Cell cell = client_look(matrix_line, number_of(a));
+  if (cell.shape.rows == 0) client_note_early_shape(matrix_line, number_of(a));
+  return cell.shape;
+}
+
+size_t matrix_rows(const Matrix *a) { return shape_of(a).rows; }
+
+size_t matrix_columns(const Matrix *a) { return shape_of(a).columns; }
+
+Place matrix_place(const Matrix *a) { return (Place)client_look(matrix_line, number_of(a)).place; }
+
+Matrix *matrix_name(Matrix *a, const char *format, ...) {
+  char text[MAX_NAME_LENGTH + 1];
+  va_list arguments;
+  va_start(arguments, format);
+  const int length = format ? vsnprintf(text, sizeof text, format, arguments) : 0;
+  va_end(arguments);
+  client_name(matrix_line, number_of(a), client_intern(text, length > 0 ? (size_t)length : 0));
+  return a;
+}
+
+void matrix_print(const Matrix *a) { client_print(matrix_line, number_of(a), true); }
+
+void client_call_c(void (*calculate)(void)) {
+  typedef void Solution(Matrix **, Matrix **, size_t, Rater *, Gpu *);
+  const size_t rounds = client_rounds();
+  /* A null after each list turns the classic off-by-one into a bad_matrix fault. */
+  Matrix **inputs = calloc(2 * rounds + 2, sizeof(Matrix *));
+  if (!inputs) abort();
+  Matrix **keys = inputs, **values = inputs + rounds + 1;
+  for (size_t round = 0; round < rounds; ++round) {
+    keys[round] = handle(key_id(round));
+    values[round] = handle(client_value_id(round));
+  }
+  ((Solution *)calculate)(keys, values, rounds, handle(0), handle(0));
+  free(inputs);
+}

@@ -1,0 +1,240 @@
+#include "sim/solution/client.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "sim/array.h"
+
+enum {
+  BUFFER_RECORDS = 4096,
+  EARLY_FLUSH_RECORDS = 256, /* with this many waiting, a run is worth a system call */
+  RECENT_NAMES = 256,
+};
+
+typedef struct {
+  uint32_t number, length;
+  char text[MAX_PAYLOAD];
+} RecentName;
+
+/* Forgotten matrices. The first `ready` are nowhere, and no queued instruction names them. */
+typedef struct {
+  MatrixId *ids;
+  size_t ready, count, capacity;
+} Spares;
+
+/* One a process: Matrix's constructors and the matrix_ functions take no context. */
+static struct {
+  Rules rules;
+  Outlet outlet;
+  Machine machine;
+  int64_t round;
+  bool has_query;
+  Spares spares;
+  uint32_t name_count;
+  RecentName recent_names[RECENT_NAMES];
+  size_t buffered;
+  Record buffer[BUFFER_RECORDS];
+} client;
+
+void client_flush(void) {
+  const size_t count = client.buffered;
+  client.buffered = 0;
+  if (count > 0) client.outlet.send(client.buffer, count);
+}
+
+static inline void emit(Record record) {
+  if (client.buffered == BUFFER_RECORDS) client_flush();
+  client.buffer[client.buffered] = record;
+  client.buffered++;
+}
+
+static inline size_t at_most(size_t value, size_t most) { return value < most ? value : most; }
+
+static inline Record call_at(Op op, size_t line, MatrixId a, size_t b) {
+  Record call = {.op = op, .line = at_most(line, MAX_LINE), .a = a};
+  call.b = (uint32_t)at_most(b, UINT32_MAX);
+  if (call.line) *client.outlet.last_line = call.line;
+  return call;
+}
+
+static void stop(void) {
+  client_flush();
+  client.outlet.stop();
+}
+
+static inline void need_memory(bool allocated) {
+  if (!allocated) client.outlet.out_of_memory();
+}
+
+static inline MatrixId checked(MatrixId id) {
+  return id < client.machine.cell_count ? id : WILD_MATRIX;
+}
+
+static inline bool is_matrix(MatrixId id) { return machine_has(&client.machine, id); }
+
+static void name_input(MatrixId id, const char *kind, size_t round) {
+  char text[MAX_PAYLOAD];
+  const int length = snprintf(text, sizeof text, "%s_%lu", kind, (unsigned long)round);
+  if (length > 0) client_name(0, id, client_intern(text, (size_t)length));
+}
+
+void client_start(const Rules *rules, Outlet outlet) {
+  client.rules = *rules;
+  client.outlet = outlet;
+  need_memory(machine_init(&client.machine, &client.rules));
+  for (size_t round = 0; round < client_rounds(); ++round) {
+    name_input(key_id(round), "key", round);
+    name_input(client_value_id(round), "value", round);
+  }
+}
+
+size_t client_rounds(void) { return (size_t)client.rules.rounds; }
+
+MatrixId client_value_id(size_t round) { return value_id(&client.rules, round); }
+
+static inline void issue(Op op, size_t line, Arguments arguments) {
+  const Instruction *instruction = &INSTRUCTIONS[op];
+  const bool binary = instruction->operands == 2;
+  Record call =
+      call_at(op, line, checked(arguments.a), binary ? checked(arguments.b) : arguments.number);
+  call.place = at_most(arguments.place, MAX_SMALL_FIELD);
+  call.axis = binary ? at_most(arguments.number, MAX_SMALL_FIELD) : 0;
+  call.result = checked(arguments.result);
+  emit(call);
+  if (!is_matrix(call.a) || (binary && !is_matrix(call.b))) stop();
+  if (instruction->has_result && !is_matrix(call.result)) stop();
+  need_memory(machine_enqueue(&client.machine, &call));
+}
+
+void client_issue(Op op, size_t line, Arguments arguments) { issue(op, line, arguments); }
+
+static inline MatrixId append_matrix(Shape shape, Memory place) {
+  const MatrixId id = (MatrixId)client.machine.cell_count;
+  need_memory(machine_put(&client.machine, id, shape, place));
+  return id;
+}
+
+MatrixId client_produce(Op op, size_t line, Arguments arguments) {
+  arguments.a = checked(arguments.a);
+  arguments.b = checked(arguments.b);
+  arguments.result = append_matrix((Shape){0, 0}, IN_NOWHERE);
+  issue(op, line, arguments);
+  return arguments.result;
+}
+
+/* The queues are empty now. A forgotten matrix that is still in memory stays there for good. */
+static void ripen_spares(Spares *spares) {
+  for (size_t i = spares->ready; i < spares->count; ++i)
+    if (client.machine.cells[spares->ids[i]].place == IN_NOWHERE)
+      spares->ids[spares->ready++] = spares->ids[i];
+  spares->count = spares->ready;
+}
+
+void client_run(size_t line, bool logged) {
+  emit(call_at(OP_RUN, line, NULL_MATRIX, logged));
+  if (client.buffered >= EARLY_FLUSH_RECORDS) client_flush();
+  Step step;
+  while (machine_next(&client.machine, &step)) machine_apply(&client.machine, &step);
+  if (client.machine.halt != HALT_DONE) stop();
+  ripen_spares(&client.spares);
+}
+
+MatrixId client_next_query(size_t line) {
+  Record call = call_at(OP_QUERY, line, NULL_MATRIX, 0);
+  call.result = append_matrix(query_shape(&client.rules, client.round), IN_HBM);
+  emit(call);
+  if (client.has_query || client.round == client.rules.rounds) stop();
+  client.has_query = true;
+  name_input(call.result, "query", (size_t)client.round);
+  return call.result;
+}
+
+void client_commit(size_t line, MatrixId answer) {
+  emit(call_at(OP_COMMIT, line, checked(answer), 0));
+  if (!is_matrix(answer) || !client.has_query) stop();
+  client.machine.cells[answer].place = IN_NOWHERE;
+  client.has_query = false;
+  client.round++;
+}
+
+void client_misuse(size_t line, Misuse misuse, MatrixId id) {
+  emit(call_at(OP_MISUSE, line, checked(id), misuse));
+  stop();
+}
+
+Cell client_look(size_t line, MatrixId id) {
+  if (!is_matrix(id)) client_misuse(line, MISUSE_BAD_MATRIX, id);
+  if (line) *client.outlet.last_line = (uint32_t)at_most(line, MAX_LINE);
+  return client.machine.cells[id];
+}
+
+void client_print(size_t line, MatrixId id, bool with_values) {
+  client_look(line, id);
+  emit(call_at(OP_PRINT, line, id, with_values));
+}
+
+void client_note_early_shape(size_t line, MatrixId id) {
+  emit(call_at(OP_EARLY_SHAPE, line, id, 0));
+}
+
+static void emit_payload(Op op, const void *bytes, size_t length) {
+  Record payload[MAX_PAYLOAD / sizeof(Record)];
+  memset(payload, 0, sizeof payload);
+  memcpy(payload, bytes, length);
+  /* In one piece, so that a flush from a signal handler never cuts the trace inside it. */
+  if (client.buffered + 1 + payload_records(length) > BUFFER_RECORDS) client_flush();
+  client.buffer[client.buffered] = call_at(op, 0, NULL_MATRIX, length);
+  memcpy(&client.buffer[client.buffered + 1], payload, payload_records(length) * sizeof(Record));
+  client.buffered += 1 + payload_records(length);
+}
+
+uint32_t client_intern(const char *text, size_t length) {
+  if (length == 0) return 0;
+  const size_t kept = at_most(length, MAX_NAME_LENGTH);
+  uint32_t hash = 0;
+  for (size_t i = 0; i < kept; ++i) hash = hash * 31 + (unsigned char)text[i];
+  RecentName *recent = &client.recent_names[hash % RECENT_NAMES];
+  if (kept == length && recent->length == length && memcmp(recent->text, text, kept) == 0)
+    return recent->number;
+  emit_payload(OP_TEXT, text, kept);
+  memcpy(recent->text, text, kept);
+  recent->length = kept == length ? (uint32_t)length : 0;
+  recent->number = ++client.name_count;
+  return recent->number;
+}
+
+void client_name(size_t line, MatrixId id, uint32_t name) {
+  client_look(line, id);
+  emit(call_at(OP_NAME, line, id, name));
+}
+
+static MatrixId make_matrix(Record call, Shape shape) {
+  Spares *spares = &client.spares;
+  call.result = (MatrixId)client.machine.cell_count;
+  if (spares->ready > 0) {
+    call.result = spares->ids[--spares->ready];
+    spares->ids[spares->ready] = spares->ids[--spares->count];
+  }
+  need_memory(machine_put(&client.machine, call.result, shape, IN_NOWHERE));
+  emit(call);
+  return call.result;
+}
+
+MatrixId client_new(size_t line, uint32_t name) {
+  return make_matrix(call_at(OP_NEW, line, NULL_MATRIX, name), (Shape){0, 0});
+}
+
+MatrixId client_new_shaped(size_t line, size_t rows, size_t columns) {
+  const Shape shape = {(uint32_t)at_most(rows, INT32_MAX), (uint32_t)at_most(columns, INT32_MAX)};
+  return make_matrix(call_at(OP_NEW_SHAPED, line, shape.rows, shape.columns), shape);
+}
+
+void client_forget(MatrixId id) {
+  Spares *spares = &client.spares;
+  if (!is_matrix(id)) return;
+  MatrixId *ids = array_make_room(spares->ids, spares->count, &spares->capacity, sizeof *ids);
+  need_memory(ids != NULL);
+  if (!ids) return;
+  spares->ids = ids;
+  ids[spares->count++] = id;
+}

@@ -1,0 +1,65 @@
+/* The library behind both headers. It turns calls into trace records, and runs the scheduler on
+ * shapes and places so that questions about a matrix need no reply from the rater.
+ *
+ * It lives in the solution's process, so nothing here is trusted. It never explains a fault: it
+ * sends the call and stops, and the rater comes to the same fault by itself. */
+#ifndef SIM_SOLUTION_CLIENT_H
+#define SIM_SOLUTION_CLIENT_H
+
+#ifdef __cplusplus
+#define _Static_assert static_assert
+extern "C" {
+#endif
+
+#include "sim/machine.h"
+
+/* How the library reaches the world. */
+typedef struct {
+  void (*send)(const Record *records, size_t count);
+  void (*stop)(void);          /* after a fault; does not return */
+  void (*out_of_memory)(void); /* does not return */
+  volatile uint32_t *last_line;
+} Outlet;
+
+/* The arguments of an instruction, as the student gave them. */
+typedef struct {
+  MatrixId a, b, result;
+  size_t number; /* an index, an axis or a row count */
+  unsigned place;
+} Arguments;
+
+void client_start(const Rules *rules, Outlet outlet);
+void client_flush(void);
+size_t client_rounds(void);
+MatrixId client_value_id(size_t round);
+
+void client_issue(Op op, size_t line, Arguments arguments);
+/* The same, into a new matrix. */
+MatrixId client_produce(Op op, size_t line, Arguments arguments);
+void client_run(size_t line, bool logged);
+MatrixId client_next_query(size_t line);
+void client_commit(size_t line, MatrixId answer);
+void client_print(size_t line, MatrixId id, bool with_values);
+void client_misuse(size_t line, Misuse misuse, MatrixId id);
+
+/* A matrix's shape and place; a bad `id` is a fault. */
+Cell client_look(size_t line, MatrixId id);
+void client_note_early_shape(size_t line, MatrixId id);
+
+/* Returns the number of this name. A name not seen lately gets the next unused number. */
+uint32_t client_intern(const char *text, size_t length);
+void client_name(size_t line, MatrixId id, uint32_t name);
+
+MatrixId client_new(size_t line, uint32_t name);
+MatrixId client_new_shaped(size_t line, size_t rows, size_t columns);
+/* The solution no longer holds this matrix, so its number may be used again. */
+void client_forget(MatrixId id);
+
+/* Calls a solution written in C. */
+void client_call_c(void (*calculate)(void));
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
