@@ -8,11 +8,11 @@
 static size_t size_of(const Operand *a) { return a->rows * a->columns; }
 
 /* Defines a kernel whose element i is `expression` of x[i], and of y[i] or the scalar y[0]. */
-#define ELEMENT_WISE(name, expression)                                                           \
+#define ELEMENT_WISE(name, expression)                                                            \
   static void name(const Operand *a, const Operand *b, const Record *call, float *restrict out) { \
-    const float *restrict x = a->values, *restrict y = b->values;                                \
-    (void)call, (void)y;                                                                         \
-    for (size_t i = 0, size = size_of(a); i < size; ++i) out[i] = (expression);                  \
+    const float *restrict x = a->values, *restrict y = b->values;                                 \
+    (void)call, (void)y;                                                                          \
+    for (size_t i = 0, size = size_of(a); i < size; ++i) out[i] = (expression);                   \
   }
 
 ELEMENT_WISE(add, x[i] + y[i])
@@ -66,12 +66,18 @@ static void transpose(const Operand *a, const Operand *b, const Record *call, fl
 }
 
 Kernel *const KERNELS[INSTRUCTION_COUNT] = {
-    [OP_ADD] = add,         [OP_SUB] = subtract,
-    [OP_MATMUL] = product,  [OP_DIV] = divide,
-    [OP_ADD_BIAS] = add_bias, [OP_MUL_SCALAR] = mul_scalar,
-    [OP_EXP] = exponential, [OP_SUM] = sum,
-    [OP_CONCAT] = concat,   [OP_ROW] = row,
-    [OP_COLUMN] = column,   [OP_COPY] = copy,
+    [OP_ADD] = add,
+    [OP_SUB] = subtract,
+    [OP_MATMUL] = product,
+    [OP_DIV] = divide,
+    [OP_ADD_BIAS] = add_bias,
+    [OP_MUL_SCALAR] = mul_scalar,
+    [OP_EXP] = exponential,
+    [OP_SUM] = sum,
+    [OP_CONCAT] = concat,
+    [OP_ROW] = row,
+    [OP_COLUMN] = column,
+    [OP_COPY] = copy,
     [OP_TRANSPOSE] = transpose,
 };
 

@@ -13,27 +13,37 @@ static Cause gone(const Replay *replay, const Record *waiter, const Facts *facts
   const unsigned line = facts->gone_line;
   if (facts->fate == FATE_COMMITTED)
     return (Cause){phrase("was committed at line %u", line), line, "it was committed here",
-                   phrase("A committed matrix is gone. Call %s before the commit, and commit a copy if you need the matrix afterwards.", run.text)};
+                   phrase("A committed matrix is gone. Call %s before the commit, and commit a "
+                          "copy if you need the matrix afterwards.",
+                          run.text)};
   Cause cause = {phrase("was released at line %u", line), line, "it was released here",
-                 phrase("Release a matrix once, after its last use. Keys and values are needed again in later rounds.")};
+                 phrase("Release a matrix once, after its last use. Keys and values are needed "
+                        "again in later rounds.")};
   if (INSTRUCTIONS[waiter->op].queue == TRANSFER)
-    cause.help = phrase("A release does not wait for a move that is still queued. Call %s between the move and the release, or drop one of them.", run.text);
+    cause.help = phrase(
+        "A release does not wait for a move that is still queued. Call %s between the move and the "
+        "release, or drop one of them.",
+        run.text);
   return cause;
 }
 
 static Cause not_computed(const Replay *replay, const Record *waiter, const Record *maker) {
   if (!maker)
     return (Cause){phrase("was never computed"), 0, NULL,
-                   phrase("A new matrix holds nothing until it is the result of an instruction; it does not start as zeros. Compute it first.")};
+                   phrase("A new matrix holds nothing until it is the result of an instruction; it "
+                          "does not start as zeros. Compute it first.")};
   const unsigned line = maker->line;
   if (maker == waiter)
     return (Cause){phrase("was never computed: it is this instruction's own result"), 0, NULL,
-                   phrase("A new matrix does not start as zeros. Use the first term as it is, and combine the later ones with it.")};
+                   phrase("A new matrix does not start as zeros. Use the first term as it is, and "
+                          "combine the later ones with it.")};
   if (INSTRUCTIONS[waiter->op].queue == TRANSFER)
-    return (Cause){phrase("is computed at line %u, which cannot run yet", line), line, "it would be computed here",
-                   phrase("Mend the compute queue first.")};
-  return (Cause){phrase("is computed by a later instruction, at line %u", line), line, "it would be computed here",
-                 phrase("The compute queue runs strictly in order. Put the %s of line %u first.", call_name(replay, maker->op).text, line)};
+    return (Cause){phrase("is computed at line %u, which cannot run yet", line), line,
+                   "it would be computed here", phrase("Mend the compute queue first.")};
+  return (Cause){phrase("is computed by a later instruction, at line %u", line), line,
+                 "it would be computed here",
+                 phrase("The compute queue runs strictly in order. Put the %s of line %u first.",
+                        call_name(replay, maker->op).text, line)};
 }
 
 static const Record *last_move_of_run(const Replay *replay, MatrixId id) {
@@ -49,21 +59,28 @@ static Cause elsewhere(const Replay *replay, const Record *waiter, MatrixId id) 
   const Phrase fetch = call_name(replay, place == IN_HBM ? OP_TO_SRAM : OP_TO_HBM);
   const Record *stuck = find_queued_call_on(replay, TRANSFER, id);
   if (stuck && stuck->op == (place == IN_HBM ? OP_TO_SRAM : OP_TO_HBM))
-    return (Cause){phrase("is in %s, and its move at line %u is stuck behind another", where, (unsigned)stuck->line),
-                   stuck->line, "this move would bring it",
-                   phrase("Moves run strictly in order, so queue this one before the move that is waiting.")};
+    return (Cause){
+        phrase("is in %s, and its move at line %u is stuck behind another", where,
+               (unsigned)stuck->line),
+        stuck->line, "this move would bring it",
+        phrase("Moves run strictly in order, so queue this one before the move that is waiting.")};
   const Record *moved = last_move_of_run(replay, id);
   if (moved)
     return (Cause){phrase("was moved to %s at line %u", where, (unsigned)moved->line), moved->line,
                    "this move took it away",
-                   phrase("A move does not wait for compute instructions, not even those queued before it. If it is meant to come afterwards, call %s before it.%s",
+                   phrase("A move does not wait for compute instructions, not even those queued "
+                          "before it. If it is meant to come afterwards, call %s before it.%s",
                           call_name(replay, OP_RUN).text,
-                          INSTRUCTIONS[waiter->op].needs == NEEDS_PLACE ? " Otherwise pass the matrix's new place." : "")};
+                          INSTRUCTIONS[waiter->op].needs == NEEDS_PLACE
+                              ? " Otherwise pass the matrix's new place."
+                              : "")};
   Cause cause = {phrase("is in %s and nothing moves it", where), 0, NULL,
                  phrase("Arithmetic works in SRAM only. Call %s on the matrix first.", fetch.text)};
   if (INSTRUCTIONS[waiter->op].needs == NEEDS_PLACE)
-    cause.help = phrase("The place argument says where the operands are, not where to put them. Pass %s, or call %s on the matrix first.",
-                        place_constant(replay, place), fetch.text);
+    cause.help = phrase(
+        "The place argument says where the operands are, not where to put them. Pass %s, or call "
+        "%s on the matrix first.",
+        place_constant(replay, place), fetch.text);
   return cause;
 }
 
@@ -77,7 +94,8 @@ static Cause find_cause(const Replay *replay, const Record *waiter, MatrixId id)
 }
 
 static bool has_no_place(const Record *call) {
-  return INSTRUCTIONS[call->op].needs == NEEDS_PLACE && call->place != IN_HBM && call->place != IN_SRAM;
+  return INSTRUCTIONS[call->op].needs == NEEDS_PLACE && call->place != IN_HBM &&
+         call->place != IN_SRAM;
 }
 
 static void explain_no_place(const Replay *replay, const Record *call, Diagnostic *out) {
@@ -85,10 +103,14 @@ static void explain_no_place(const Replay *replay, const Record *call, Diagnosti
          call_name(replay, call->op).text, matrix_described(replay, call->a).text,
          call->place == IN_NOWHERE ? place_constant(replay, IN_NOWHERE) : "not a place");
   if (call->place == IN_NOWHERE) {
-    FORMAT(out->help, "Pass %s or %s, whichever the operand will be in. A result's own place is nowhere until %s has run.",
-           place_constant(replay, IN_HBM), place_constant(replay, IN_SRAM), call_name(replay, OP_RUN).text);
+    FORMAT(out->help,
+           "Pass %s or %s, whichever the operand will be in. A result's own place is nowhere until "
+           "%s has run.",
+           place_constant(replay, IN_HBM), place_constant(replay, IN_SRAM),
+           call_name(replay, OP_RUN).text);
   } else {
-    FORMAT(out->help, "Are the last two arguments swapped? The axis or index comes first, and then %s or %s.",
+    FORMAT(out->help,
+           "Are the last two arguments swapped? The axis or index comes first, and then %s or %s.",
            place_constant(replay, IN_HBM), place_constant(replay, IN_SRAM));
   }
 }
@@ -104,7 +126,8 @@ static void explain_wait(const Replay *replay, const Record *call, Diagnostic *o
   const Cause cause = find_cause(replay, call, id);
   FORMAT(out->message, "%s waits for ever: it needs %s%s, but that %s",
          call_name(replay, call->op).text, matrix_described(replay, id).text,
-         needs == NEEDS_ANYWHERE ? "" : phrase(" to be in %s", memory_name(wanted)).text, cause.why.text);
+         needs == NEEDS_ANYWHERE ? "" : phrase(" to be in %s", memory_name(wanted)).text,
+         cause.why.text);
   if (cause.line) diagnostic_relate(out, cause.line, "%s", cause.there);
   FORMAT(out->help, "%s", cause.help.text);
 }
@@ -116,14 +139,17 @@ bool fault_deadlock(Replay *replay) {
   if (!first) return false;
   Diagnostic found = {0}, second = {0};
   explain_wait(replay, first, &found);
-  Diagnostic *fault = report_fail(replay->report, STATUS_FAULT, "deadlock", first->line, "%s", found.message);
+  Diagnostic *fault =
+      report_fail(replay->report, STATUS_FAULT, "deadlock", first->line, "%s", found.message);
   FORMAT(fault->help, "%s", found.help);
   if (compute && move) {
     explain_wait(replay, move, &second);
     diagnostic_relate(fault, move->line, "the transfer queue is stuck too: %s", second.message);
   }
-  if (found.related_count) diagnostic_relate(fault, found.related[0].line, "%s", found.related[0].message);
+  if (found.related_count)
+    diagnostic_relate(fault, found.related[0].line, "%s", found.related[0].message);
   if (second.related_count && second.related[0].line != first->line)
-    diagnostic_relate(fault, second.related[0].line, "as for %s: %s", matrix_called(replay, move->a).text, second.related[0].message);
+    diagnostic_relate(fault, second.related[0].line, "as for %s: %s",
+                      matrix_called(replay, move->a).text, second.related[0].message);
   return false;
 }

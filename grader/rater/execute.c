@@ -71,7 +71,8 @@ static inline bool compute(Replay *replay, const Step *step) {
 
   Facts *target = &replay->facts[step->target];
   const int64_t size = shape_size(step->shape);
-  const int64_t replaced = target->fate == FATE_LIVE ? shape_size(shape_of(replay, step->target)) : 0;
+  const int64_t replaced =
+      target->fate == FATE_LIVE ? shape_size(shape_of(replay, step->target)) : 0;
   if (replay->floats + size - replaced > replay->rules.limits.floats)
     return fault_limit(replay, LIMIT_FLOATS, call->line);
   if (!spend_work(replay, work_of(step, &a), call->line)) return false;

@@ -2,7 +2,8 @@
  * matrices, and what to change. Each function returns false, to end the replay. */
 #include "grader/rater/state.h"
 
-#define FAULT(code, call, ...) report_fail(replay->report, STATUS_FAULT, code, (call)->line, __VA_ARGS__)
+#define FAULT(code, call, ...) \
+  report_fail(replay->report, STATUS_FAULT, code, (call)->line, __VA_ARGS__)
 
 static Diagnostic *counted_limit(Replay *replay, Status status, uint32_t line, int64_t limit,
                                  const char *what) {
@@ -20,7 +21,8 @@ bool fault_limit(Replay *replay, Limit limit, uint32_t line) {
     break;
   case LIMIT_BOOKKEEPING:
     FORMAT(counted_limit(replay, STATUS_TIME_LIMIT, line, limits->calls,
-                         "calls, by making, naming or measuring matrices")->help,
+                         "calls, by making, naming or measuring matrices")
+               ->help,
            "Look for a loop that never ends.");
     break;
   case LIMIT_WORK:
@@ -34,18 +36,21 @@ bool fault_limit(Replay *replay, Limit limit, uint32_t line) {
     break;
   case LIMIT_QUEUED:
     FORMAT(counted_limit(replay, STATUS_MEMORY_LIMIT, line, limits->queued,
-                         "instructions queued at once")->help,
+                         "instructions queued at once")
+               ->help,
            "Call %s more often, and look for a loop that never ends.", run.text);
     break;
   case LIMIT_FLOATS:
-    FORMAT(counted_limit(replay, STATUS_MEMORY_LIMIT, line, limits->floats,
-                         "floats in live matrices")->help,
-           "Call %s on each matrix after its last use, and look for one that keeps growing.",
-           release.text);
+    FORMAT(
+        counted_limit(replay, STATUS_MEMORY_LIMIT, line, limits->floats, "floats in live matrices")
+            ->help,
+        "Call %s on each matrix after its last use, and look for one that keeps growing.",
+        release.text);
     break;
   case LIMIT_RATER_MEMORY:
     FORMAT(counted_limit(replay, STATUS_MEMORY_LIMIT, line, limits->rater.memory_mib,
-                         "MiB of memory in the rater")->help,
+                         "MiB of memory in the rater")
+               ->help,
            "Make fewer matrices, and call %s on each after its last use.", release.text);
     break;
   }
@@ -57,16 +62,18 @@ bool fault_garbled(Replay *replay, const char *what) {
                                   "the trace of the solution's calls is garbled: it has %s", what);
   if (replay->last_line)
     diagnostic_relate(fault, replay->last_line, "this is the last line that the trace names");
-  FORMAT(fault->help, "Look for a write through a bad pointer or past the end of an array, or to a "
-                      "file descriptor other than stdout and stderr.");
+  FORMAT(fault->help,
+         "Look for a write through a bad pointer or past the end of an array, or to a "
+         "file descriptor other than stdout and stderr.");
   return false;
 }
 
 static void explain_move_during_use(Replay *replay, const Record *user, const Record *move) {
   const Phrase user_name = call_name(replay, user->op), matrix = matrix_called(replay, move->a);
-  Diagnostic *fault = FAULT("move_during_use", move, "%s starts to move %s while %s at line %u is still using it",
-                            call_name(replay, move->op).text, matrix_described(replay, move->a).text,
-                            user_name.text, (unsigned)user->line);
+  Diagnostic *fault =
+      FAULT("move_during_use", move, "%s starts to move %s while %s at line %u is still using it",
+            call_name(replay, move->op).text, matrix_described(replay, move->a).text,
+            user_name.text, (unsigned)user->line);
   diagnostic_relate(fault, user->line, "this %s is running on %s", user_name.text, matrix.text);
   FORMAT(fault->help,
          "Moves have a queue of their own, and do not wait for compute instructions. Put a call to "
@@ -92,19 +99,21 @@ static void explain_write_during_move(Replay *replay, const Record *writer, cons
 
 static void explain_product(Replay *replay, const Record *call, const char *a, const char *b) {
   const Shape left = shape_of(replay, call->a), right = shape_of(replay, call->b);
-  Diagnostic *fault = FAULT("shape_mismatch", call,
-                            "%s cannot multiply %s by %s: the columns of the first (%lu) must equal "
-                            "the rows of the second (%lu)",
-                            call_name(replay, call->op).text, a, b, (unsigned long)left.columns,
-                            (unsigned long)right.rows);
+  Diagnostic *fault =
+      FAULT("shape_mismatch", call,
+            "%s cannot multiply %s by %s: the columns of the first (%lu) must equal "
+            "the rows of the second (%lu)",
+            call_name(replay, call->op).text, a, b, (unsigned long)left.columns,
+            (unsigned long)right.rows);
   if (left.columns == right.columns || left.rows == right.rows) {
     const MatrixId turned = left.columns == right.columns ? call->b : call->a;
     FORMAT(fault->help, "They would fit if %s were transposed: call %s on it first.",
            matrix_called(replay, turned).text, call_name(replay, OP_TRANSPOSE).text);
   } else {
-    FORMAT(fault->help, "%s", right.columns == left.rows
-                                  ? "They would fit in the other order."
-                                  : "Check the lines that made them, and how often each was transposed.");
+    FORMAT(fault->help, "%s",
+           right.columns == left.rows
+               ? "They would fit in the other order."
+               : "Check the lines that made them, and how often each was transposed.");
   }
 }
 
@@ -117,8 +126,9 @@ static void explain_join(Replay *replay, const Record *call, const char *a, cons
           : FAULT("shape_mismatch", call, "%s cannot put %s %s %s: they need the same number of %s",
                   name.text, b, call->axis ? "to the right of" : "below", a,
                   call->axis ? "rows" : "columns");
-  FORMAT(fault->help, "Axis 0 puts the second matrix below the first, and axis 1 to its right. "
-                      "Check the axis, and whether one of them is transposed.");
+  FORMAT(fault->help,
+         "Axis 0 puts the second matrix below the first, and axis 1 to its right. "
+         "Check the axis, and whether one of them is transposed.");
 }
 
 static void explain_shapes(Replay *replay, const Record *call) {
@@ -136,13 +146,17 @@ static void explain_shapes(Replay *replay, const Record *call) {
   } else if (rule == SHAPE_JOINED) {
     explain_join(replay, call, a.text, b.text);
   } else if (rule == SHAPE_WITH_SCALAR) {
-    FORMAT(FAULT("shape_mismatch", call, "%s of %s needs a second operand of one element, but got %s",
-                 name.text, a.text, b.text)->help,
-           "Nothing is broadcast. Take one row at a time with %s, and make the single element with %s.",
-           call_name(replay, OP_ROW).text, call_name(replay, OP_SUM).text);
+    FORMAT(
+        FAULT("shape_mismatch", call, "%s of %s needs a second operand of one element, but got %s",
+              name.text, a.text, b.text)
+            ->help,
+        "Nothing is broadcast. Take one row at a time with %s, and make the single element with "
+        "%s.",
+        call_name(replay, OP_ROW).text, call_name(replay, OP_SUM).text);
   } else {
     FORMAT(FAULT("shape_mismatch", call, "%s needs equal shapes, but got %s and %s", name.text,
-                 a.text, b.text)->help,
+                 a.text, b.text)
+               ->help,
            "Nothing is broadcast. Check the lines that made them, and whether one is transposed.");
   }
 }
@@ -152,10 +166,12 @@ static void explain_index(Replay *replay, const Record *call) {
   const char *what = INSTRUCTIONS[call->op].name;
   const Phrase index = call->b == UINT32_MAX ? phrase("a negative or huge %s", what)
                                              : phrase("%s %lu", what, (unsigned long)call->b);
-  Diagnostic *fault = FAULT("index_out_of_range", call, "%s asks for %s of %s",
-                            call_name(replay, call->op).text, index.text,
-                            matrix_described(replay, call->a).text);
-  FORMAT(fault->help, "Its %ss are numbered from 0 to %lu. Check the loop's bound, and whether the matrix is transposed.",
+  Diagnostic *fault =
+      FAULT("index_out_of_range", call, "%s asks for %s of %s", call_name(replay, call->op).text,
+            index.text, matrix_described(replay, call->a).text);
+  FORMAT(fault->help,
+         "Its %ss are numbered from 0 to %lu. Check the loop's bound, and whether the matrix is "
+         "transposed.",
          what, (unsigned long)(call->op == OP_ROW ? shape.rows : shape.columns) - 1);
 }
 
@@ -164,7 +180,8 @@ bool fault_halt(Replay *replay, uint32_t run_line) {
   const Record *compute = queue_head(&queues[COMPUTE]), *move = queue_head(&queues[TRANSFER]);
   if (replay->machine.halt == HALT_DEADLOCK) return fault_deadlock(replay);
   if (replay->machine.halt == HALT_TOO_MANY_CYCLES || !compute)
-    return fault_limit(replay, LIMIT_CYCLES, compute && queues[COMPUTE].started ? compute->line : run_line);
+    return fault_limit(replay, LIMIT_CYCLES,
+                       compute && queues[COMPUTE].started ? compute->line : run_line);
   switch (replay->machine.halt) {
   case HALT_MOVE_DURING_USE:
     if (move) explain_move_during_use(replay, compute, move);
@@ -180,12 +197,14 @@ bool fault_halt(Replay *replay, uint32_t run_line) {
 }
 
 bool fault_division(Replay *replay, const Record *call) {
-  Diagnostic *fault = FAULT("division_by_zero", call, "%s divides %s by %s, which is 0",
-                            call_name(replay, call->op).text, matrix_described(replay, call->a).text,
-                            matrix_described(replay, call->b).text);
+  Diagnostic *fault = FAULT(
+      "division_by_zero", call, "%s divides %s by %s, which is 0", call_name(replay, call->op).text,
+      matrix_described(replay, call->a).text, matrix_described(replay, call->b).text);
   const unsigned made = replay->facts[call->b].made_line;
   if (made) diagnostic_relate(fault, made, "the 0 was computed here");
-  FORMAT(fault->help, "Check that the divisor is the sum that you meant. A sum of exps is 0 only if every one of them underflowed.");
+  FORMAT(fault->help,
+         "Check that the divisor is the sum that you meant. A sum of exps is 0 only if every one "
+         "of them underflowed.");
   return false;
 }
 
@@ -194,15 +213,21 @@ bool fault_query_order(Replay *replay, const Record *call) {
   const long long round = replay->round;
   Diagnostic *fault;
   if (call->op == OP_COMMIT) {
-    fault = FAULT("query_order", call, "%s was called with no query waiting for an answer", commit.text);
-    if (replay->commit_line) diagnostic_relate(fault, replay->commit_line, "round %lld ended here", round - 1);
+    fault = FAULT("query_order", call, "%s was called with no query waiting for an answer",
+                  commit.text);
+    if (replay->commit_line)
+      diagnostic_relate(fault, replay->commit_line, "round %lld ended here", round - 1);
   } else if (replay->has_query) {
-    fault = FAULT("query_order", call, "%s was called again before round %lld was committed", query.text, round);
+    fault = FAULT("query_order", call, "%s was called again before round %lld was committed",
+                  query.text, round);
     diagnostic_relate(fault, replay->query_line, "the query of round %lld was taken here", round);
   } else {
-    fault = FAULT("query_order", call, "%s was called after the last of the %lld rounds", query.text, round);
+    fault = FAULT("query_order", call, "%s was called after the last of the %lld rounds",
+                  query.text, round);
   }
-  FORMAT(fault->help, "Each of the %lld rounds is one %s and then one %s. To use a query again, keep it in a variable.",
+  FORMAT(fault->help,
+         "Each of the %lld rounds is one %s and then one %s. To use a query again, keep it in a "
+         "variable.",
          (long long)replay->rules.rounds, query.text, commit.text);
   return false;
 }
@@ -214,20 +239,29 @@ bool fault_bad_matrix(Replay *replay, const Record *call, MatrixId id, const cha
       replay->report, STATUS_FAULT, "bad_matrix", replay->last_line, "the %s of %s is %s", role,
       call->line ? call_name(replay, call->op).text : "a call at or after this line",
       id == NULL_MATRIX ? "a null pointer" : "not a matrix");
-  FORMAT(fault->help, "Look for a variable that is not set yet, as in the first round of a loop, or an index past the end of an array.%s",
-         replay->language == LANGUAGE_C ? "" : " A result needs a matrix from Allocate, and a deleted matrix cannot be used.");
+  FORMAT(fault->help,
+         "Look for a variable that is not set yet, as in the first round of a loop, or an index "
+         "past the end of an array.%s",
+         replay->language == LANGUAGE_C
+             ? ""
+             : " A result needs a matrix from Allocate, and a deleted matrix cannot be used.");
   return false;
 }
 
 bool fault_misuse(Replay *replay, const Record *call) {
   if (call->b == MISUSE_BAD_MATRIX) return fault_bad_matrix(replay, call, call->a, "matrix");
-  if (call->b >= MISUSE_COUNT || (call->b != MISUSE_VALUES && !machine_has(&replay->machine, call->a)))
+  if (call->b >= MISUSE_COUNT ||
+      (call->b != MISUSE_VALUES && !machine_has(&replay->machine, call->a)))
     return fault_garbled(replay, "an unknown kind of misuse");
   Diagnostic *fault =
       call->b == MISUSE_VALUES
-          ? FAULT("forbidden_call", call, "this Matrix constructor writes values from the host, which would cost no cycles")
-          : FAULT("forbidden_call", call, "%s writes the values of %s from the host, which would cost no cycles",
+          ? FAULT("forbidden_call", call,
+                  "this Matrix constructor writes values from the host, which would cost no cycles")
+          : FAULT("forbidden_call", call,
+                  "%s writes the values of %s from the host, which would cost no cycles",
                   call->b == MISUSE_ZERO ? "Zero" : "Rand", matrix_described(replay, call->a).text);
-  FORMAT(fault->help, "Compute every value on the GPU. To start a sum, use its first term instead of a matrix of zeros.");
+  FORMAT(fault->help,
+         "Compute every value on the GPU. To start a sum, use its first term instead of a matrix "
+         "of zeros.");
   return false;
 }

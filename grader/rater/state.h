@@ -90,7 +90,15 @@ bool rounds_commit(Replay *replay, const Record *call);
 void rounds_finish(Replay *replay);
 
 /* faults.c and deadlock.c */
-typedef enum { LIMIT_CALLS, LIMIT_BOOKKEEPING, LIMIT_WORK, LIMIT_CYCLES, LIMIT_QUEUED, LIMIT_FLOATS, LIMIT_RATER_MEMORY } Limit;
+typedef enum {
+  LIMIT_CALLS,
+  LIMIT_BOOKKEEPING,
+  LIMIT_WORK,
+  LIMIT_CYCLES,
+  LIMIT_QUEUED,
+  LIMIT_FLOATS,
+  LIMIT_RATER_MEMORY
+} Limit;
 bool fault_limit(Replay *replay, Limit limit, uint32_t line);
 bool fault_garbled(Replay *replay, const char *what);
 bool fault_halt(Replay *replay, uint32_t run_line);

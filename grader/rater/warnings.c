@@ -41,7 +41,9 @@ void warn_redundant_move(Replay *replay, const Step *step) {
   FORMAT(out->message, "%s moves %s (%s) to %s, where it already is",
          call_name(replay, step->call->op).text, matrix_called(replay, step->target).text,
          shape_text(step->shape).text, place);
-  FORMAT(out->help, "The move still takes %s cycles, and counts the matrix in %s once more, for good. A matrix stays where it is between rounds, so move it once.",
+  FORMAT(out->help,
+         "The move still takes %s cycles, and counts the matrix in %s once more, for good. A "
+         "matrix stays where it is between rounds, so move it once.",
          phrase_number(step->cycles).text, place);
 }
 
@@ -67,7 +69,9 @@ void warn_bad_reshape(Replay *replay, const Record *call) {
 }
 
 static void relate_queued(Replay *replay, Diagnostic *out, const Record *call) {
-  if (call) diagnostic_relate(out, call->line, "this %s is only queued so far", call_name(replay, call->op).text);
+  if (call)
+    diagnostic_relate(out, call->line, "this %s is only queued so far",
+                      call_name(replay, call->op).text);
 }
 
 void warn_early_shape(Replay *replay, const Record *call) {
@@ -93,8 +97,10 @@ void warn_answer_place(Replay *replay, const Record *commit) {
   if (move) {
     FORMAT(out->help, "A commit does not run the queues. Call %s just before it.", run.text);
   } else if (!queued && facts->fate != FATE_LIVE && facts->fate != FATE_EMPTY) {
-    diagnostic_relate(out, facts->gone_line, "it was %s here", facts->fate == FATE_RELEASED ? "released" : "committed");
-    FORMAT(out->help, "Compute a new answer in each round, and do not release it: the commit takes it.");
+    diagnostic_relate(out, facts->gone_line, "it was %s here",
+                      facts->fate == FATE_RELEASED ? "released" : "committed");
+    FORMAT(out->help,
+           "Compute a new answer in each round, and do not release it: the commit takes it.");
   } else {
     FORMAT(out->help, "Compute the answer, call %s on it, call %s, and then commit.",
            call_name(replay, OP_TO_HBM).text, run.text);
@@ -114,25 +120,33 @@ void warn_answer_shape(Replay *replay, const Record *commit) {
 
 static const char *wrong_values_help(Comparison found, size_t size) {
   if (found.infinite + found.nan > 0)
-    return "An exp that overflows gives infinity, and infinity divided by infinity gives NaN. Check what goes into each exp.";
+    return "An exp that overflows gives infinity, and infinity divided by infinity gives NaN. "
+           "Check what goes into each exp.";
   if (found.wrong < size / 2)
-    return "Most of the answer is right. Look at how that row or column is handled, and at steps that lose precision.";
-  return "Round i uses keys and values 0 to i, in order, and softmax divides each row by the sum of that row alone. In a practice run you can print a matrix to see its values.";
+    return "Most of the answer is right. Look at how that row or column is handled, and at steps "
+           "that lose precision.";
+  return "Round i uses keys and values 0 to i, in order, and softmax divides each row by the sum "
+         "of that row alone. In a practice run you can print a matrix to see its values.";
 }
 
-void warn_wrong_values(Replay *replay, const Record *commit, const float *expected, Comparison found) {
+void warn_wrong_values(Replay *replay, const Record *commit, const float *expected,
+                       Comparison found) {
   Diagnostic *out = warn(replay, WARN_WRONG_VALUES, commit->line);
   if (!out) return;
   const Shape shape = shape_of(replay, commit->a);
   const float got = replay->facts[commit->a].block->values[found.first_wrong];
   const Phrase values = phrase(" (%.9g instead of %.9g)", got, expected[found.first_wrong]);
-  const Phrase specials = phrase("; %s are infinite and %s are NaN", phrase_number((long long)found.infinite).text,
-                                 phrase_number((long long)found.nan).text);
-  FORMAT(out->message, "in round %lld, %s of the %s elements of %s are wrong, the first at row %lu, column %lu%s%s",
-         (long long)replay->round, phrase_number((long long)found.wrong).text, phrase_number(shape_size(shape)).text,
-         matrix_called(replay, commit->a).text, (unsigned long)(found.first_wrong / shape.columns),
-         (unsigned long)(found.first_wrong % shape.columns), replay->show_values ? values.text : "",
-         found.infinite + found.nan > 0 ? specials.text : "");
+  const Phrase specials =
+      phrase("; %s are infinite and %s are NaN", phrase_number((long long)found.infinite).text,
+             phrase_number((long long)found.nan).text);
+  FORMAT(
+      out->message,
+      "in round %lld, %s of the %s elements of %s are wrong, the first at row %lu, column %lu%s%s",
+      (long long)replay->round, phrase_number((long long)found.wrong).text,
+      phrase_number(shape_size(shape)).text, matrix_called(replay, commit->a).text,
+      (unsigned long)(found.first_wrong / shape.columns),
+      (unsigned long)(found.first_wrong % shape.columns), replay->show_values ? values.text : "",
+      found.infinite + found.nan > 0 ? specials.text : "");
   FORMAT(out->help, "%s", wrong_values_help(found, (size_t)shape_size(shape)));
 }
 
@@ -144,15 +158,20 @@ void warn_unrun(Replay *replay, const Record *commit) {
   const size_t others = queues[COMPUTE].count + queues[TRANSFER].count - 1;
   FORMAT(out->message, "this %s%s had not run when %s", call_name(replay, first->op).text,
          others ? phrase(" and %s more", phrase_number((long long)others).text).text : "",
-         commit ? phrase("round %lld was committed", (long long)replay->round).text : "Calculate returned");
+         commit ? phrase("round %lld was committed", (long long)replay->round).text
+                : "Calculate returned");
   if (commit) diagnostic_relate(out, commit->line, "the commit is here");
-  FORMAT(out->help, "Calling an instruction only queues it. Nothing happens until %s.", call_name(replay, OP_RUN).text);
+  FORMAT(out->help, "Calling an instruction only queues it. Nothing happens until %s.",
+         call_name(replay, OP_RUN).text);
 }
 
 void warn_rounds_missing(Replay *replay) {
   Diagnostic *out = warn(replay, WARN_ROUNDS_MISSING, 0);
   if (!out) return;
-  FORMAT(out->message, "Calculate ended after committing %lld of the %lld rounds; every element of the others is wrong",
+  FORMAT(out->message,
+         "Calculate ended after committing %lld of the %lld rounds; every element of the others is "
+         "wrong",
          (long long)replay->round, (long long)replay->rules.rounds);
-  FORMAT(out->help, "Loop over all the rounds, and end each with %s.", call_name(replay, OP_COMMIT).text);
+  FORMAT(out->help, "Loop over all the rounds, and end each with %s.",
+         call_name(replay, OP_COMMIT).text);
 }

@@ -44,7 +44,8 @@ static inline Matrix *produce(Op op, Gpu *gpu, Matrix *a, Matrix *b, size_t numb
 }
 
 static inline void act(Op op, Gpu *gpu, Matrix *a, size_t number, Place place) {
-  client_issue(op, number_of(gpu), (Arguments){.a = number_of(a), .number = number, .place = place});
+  client_issue(op, number_of(gpu),
+               (Arguments){.a = number_of(a), .number = number, .place = place});
 }
 
 // clang-format off
