@@ -2,7 +2,7 @@
 #include "grader/rater/state.h"
 
 typedef struct {
-  Phrase why;        /* completes "..., but it" */
+  Phrase why;        /* completes "..., but that matrix" */
   uint32_t line;     /* the other line involved, or 0 */
   const char *there; /* what that line does */
   Phrase help;
@@ -39,7 +39,7 @@ static Cause not_computed(const Replay *replay, const Record *waiter, const Reco
                           "combine the later ones with it.")};
   if (INSTRUCTIONS[waiter->op].queue == TRANSFER)
     return (Cause){phrase("is computed at line %u, which cannot run yet", line), line,
-                   "it would be computed here", phrase("Mend the compute queue first.")};
+                   "it would be computed here", phrase("Fix the compute queue first.")};
   return (Cause){phrase("is computed by a later instruction, at line %u", line), line,
                  "it would be computed here",
                  phrase("The compute queue runs strictly in order. Put the %s of line %u first.",
@@ -124,7 +124,7 @@ static void explain_wait(const Replay *replay, const Record *call, Diagnostic *o
   const Needs needs = INSTRUCTIONS[call->op].needs;
   const Memory wanted = needs == NEEDS_PLACE ? (Memory)call->place : IN_SRAM;
   const Cause cause = find_cause(replay, call, id);
-  FORMAT(out->message, "%s waits for ever: it needs %s%s, but that %s",
+  FORMAT(out->message, "%s waits forever: it needs %s%s, but that matrix %s",
          call_name(replay, call->op).text, matrix_described(replay, id).text,
          needs == NEEDS_ANYWHERE ? "" : phrase(" to be in %s", memory_name(wanted)).text,
          cause.why.text);

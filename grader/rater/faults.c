@@ -150,14 +150,15 @@ static void explain_shapes(Replay *replay, const Record *call) {
         FAULT("shape_mismatch", call, "%s of %s needs a second operand of one element, but got %s",
               name.text, a.text, b.text)
             ->help,
-        "Nothing is broadcast. Take one row at a time with %s, and make the single element with "
-        "%s.",
+        "It cannot use a different number for each row. Take one row at a time with %s, and make "
+        "the single element with %s.",
         call_name(replay, OP_ROW).text, call_name(replay, OP_SUM).text);
   } else {
     FORMAT(FAULT("shape_mismatch", call, "%s needs equal shapes, but got %s and %s", name.text,
                  a.text, b.text)
                ->help,
-           "Nothing is broadcast. Check the lines that made them, and whether one is transposed.");
+           "It works element by element, and never repeats a row to fit. Check the lines that made "
+           "them, and whether one is transposed.");
   }
 }
 
@@ -204,7 +205,7 @@ bool fault_division(Replay *replay, const Record *call) {
   if (made) diagnostic_relate(fault, made, "the 0 was computed here");
   FORMAT(fault->help,
          "Check that the divisor is the sum that you meant. A sum of exps is 0 only if every one "
-         "of them underflowed.");
+         "of them was too small for a float.");
   return false;
 }
 
@@ -236,9 +237,9 @@ bool fault_bad_matrix(Replay *replay, const Record *call, MatrixId id, const cha
   if (id != NULL_MATRIX && id != WILD_MATRIX)
     return fault_garbled(replay, "a matrix that was never made");
   Diagnostic *fault = report_fail(
-      replay->report, STATUS_FAULT, "bad_matrix", replay->last_line, "the %s of %s is %s", role,
+      replay->report, STATUS_FAULT, "bad_matrix", replay->last_line, "%s was given %s as its %s",
       call->line ? call_name(replay, call->op).text : "a call at or after this line",
-      id == NULL_MATRIX ? "a null pointer" : "not a matrix");
+      id == NULL_MATRIX ? "a null pointer" : "a pointer that is not a matrix", role);
   FORMAT(fault->help,
          "Look for a variable that is not set yet, as in the first round of a loop, or an index "
          "past the end of an array.%s",

@@ -41,7 +41,8 @@ static void write_help(const char *help, Text *out) {
   for (const char *label = "  help: "; *help; label = "        ") {
     size_t length = strlen(help);
     if (length > WRAP_WIDTH) length = WRAP_WIDTH;
-    while (length > 1 && help[length] && help[length] != ' ') --length;
+    while (length > 0 && help[length] && help[length] != ' ') --length;
+    if (length == 0) length = 1 + strcspn(help + 1, " "); /* a word longer than a line */
     text_add_string(out, label);
     text_add_clean_line(out, help, length);
     text_add_string(out, "\n");

@@ -148,7 +148,8 @@ Phrase phrase(const char *format, ...) {
 
 Phrase phrase_clean(const char *bytes, size_t length) {
   Text clean = {0};
-  text_add_clean_line(&clean, bytes, length < sizeof(Phrase) ? length : sizeof(Phrase) + 3);
+  const size_t enough = sizeof(Phrase) + 3; /* so that no character that fits is cut */
+  text_add_clean_line(&clean, bytes, length < enough ? length : enough);
   const Phrase made = phrase("%s", text_string(&clean));
   text_free(&clean);
   return made;

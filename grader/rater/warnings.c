@@ -23,7 +23,8 @@ static size_t room_for(Warning warning) {
 /* Returns the warning to fill in, or NULL if there is nothing more to say. */
 static Diagnostic *warn(Replay *replay, Warning warning, uint32_t line) {
   Report *report = replay->report;
-  const uint32_t key = line * (uint32_t)COUNT_OF(CODES) + warning;
+  /* Never 0, which is the key of the diagnostics that the report came with. */
+  const uint32_t key = 1 + line * (uint32_t)COUNT_OF(CODES) + warning;
   for (size_t i = 0; i < report->diagnostic_count; ++i) {
     if (replay->warning_keys[i] != key) continue;
     report->diagnostics[i].count++;
@@ -42,7 +43,7 @@ void warn_redundant_move(Replay *replay, const Step *step) {
          call_name(replay, step->call->op).text, matrix_called(replay, step->target).text,
          shape_text(step->shape).text, place);
   FORMAT(out->help,
-         "The move still takes %s cycles, and counts the matrix in %s once more, for good. A "
+         "The move still takes %s cycles, and the matrix now counts twice in %s. A "
          "matrix stays where it is between rounds, so move it once.",
          phrase_number(step->cycles).text, place);
 }
@@ -50,9 +51,8 @@ void warn_redundant_move(Replay *replay, const Step *step) {
 void warn_overwrite(Replay *replay, const Step *step) {
   Diagnostic *out = warn(replay, WARN_OVERWRITE, step->call->line);
   if (!out) return;
-  FORMAT(out->message, "the result of %s replaces %s, whose %s floats stay counted for good",
-         call_name(replay, step->call->op).text, matrix_described(replay, step->target).text,
-         phrase_number(shape_size(shape_of(replay, step->target))).text);
+  FORMAT(out->message, "the result of %s replaces %s, whose memory is never given back",
+         call_name(replay, step->call->op).text, matrix_described(replay, step->target).text);
   const unsigned made = replay->facts[step->target].made_line;
   if (made) diagnostic_relate(out, made, "its old contents came from here");
   FORMAT(out->help, "Put the result in a new matrix, and call %s on the old one.",
@@ -137,16 +137,15 @@ void warn_wrong_values(Replay *replay, const Record *commit, const float *expect
   const float got = replay->facts[commit->a].block->values[found.first_wrong];
   const Phrase values = phrase(" (%.9g instead of %.9g)", got, expected[found.first_wrong]);
   const Phrase specials =
-      phrase("; %s are infinite and %s are NaN", phrase_number((long long)found.infinite).text,
+      phrase("; it has %s infinite and %s NaN", phrase_number((long long)found.infinite).text,
              phrase_number((long long)found.nan).text);
-  FORMAT(
-      out->message,
-      "in round %lld, %s of the %s elements of %s are wrong, the first at row %lu, column %lu%s%s",
-      (long long)replay->round, phrase_number((long long)found.wrong).text,
-      phrase_number(shape_size(shape)).text, matrix_called(replay, commit->a).text,
-      (unsigned long)(found.first_wrong / shape.columns),
-      (unsigned long)(found.first_wrong % shape.columns), replay->show_values ? values.text : "",
-      found.infinite + found.nan > 0 ? specials.text : "");
+  FORMAT(out->message,
+         "in round %lld, %s of the %s elements of %s %s wrong, starting at row %lu, column %lu%s%s",
+         (long long)replay->round, phrase_number((long long)found.wrong).text,
+         phrase_number(shape_size(shape)).text, matrix_called(replay, commit->a).text,
+         found.wrong == 1 ? "is" : "are", (unsigned long)(found.first_wrong / shape.columns),
+         (unsigned long)(found.first_wrong % shape.columns), replay->show_values ? values.text : "",
+         found.infinite + found.nan > 0 ? specials.text : "");
   FORMAT(out->help, "%s", wrong_values_help(found, (size_t)shape_size(shape)));
 }
 

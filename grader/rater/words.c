@@ -50,7 +50,11 @@ Phrase call_name(const Replay *replay, Op op) {
 
 Phrase matrix_called(const Replay *replay, MatrixId id) {
   const char *name = name_of(replay, id);
-  if (name) return phrase("'%.100s'", phrase_clean_string(name).text);
+  if (name) {
+    char shown[100]; /* cleaning can make a name four times as long */
+    FORMAT(shown, "%s", phrase_clean_string(name).text);
+    return phrase("'%s'", shown);
+  }
   const unsigned line = replay->facts[id].made_line;
   return line ? phrase("the matrix from line %u", line) : phrase("a matrix with no name");
 }
