@@ -7,7 +7,7 @@
 #define SIM_SOLUTION_CLIENT_H
 
 #ifdef __cplusplus
-#define _Static_assert static_assert
+#define _Static_assert static_assert // NOLINT(bugprone-reserved-identifier): C++ lacks it
 extern "C" {
 #endif
 

@@ -14,7 +14,11 @@ using sjtu::Matrix;
 
 struct attnjudge::Access {
   static Matrix *Wrap(MatrixId id, uint32_t name) { return new Matrix(nullptr, id, name); }
-  static MatrixId Id(const Matrix *matrix) { return matrix ? matrix->id_ : NULL_MATRIX; }
+  // Volatile, or the compiler drops the test wherever the pointer is `this` or a reference.
+  static MatrixId Id(const Matrix *pointer) {
+    const Matrix *volatile matrix = pointer;
+    return matrix ? matrix->id_ : NULL_MATRIX;
+  }
   static uint32_t &Name(Matrix *matrix) { return matrix->name_; }
 };
 
