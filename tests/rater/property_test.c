@@ -1,0 +1,143 @@
+/* Random traces, from nearly legal to garbage. The seeds are fixed, and a failure names its own. */
+#include "tests/rater/script.h"
+
+enum { TRACES = 500, MOST_MOVES = 300, MOST_FLOATS = 200 };
+
+typedef struct {
+  Script *script;
+  uint64_t state;
+} Player;
+
+static uint32_t random_bits(Player *player) {
+  player->state = player->state * 6364136223846793005U + 1442695040888963407U;
+  return (uint32_t)(player->state >> 32);
+}
+
+static uint32_t below(Player *player, size_t bound) {
+  return (uint32_t)((uint64_t)random_bits(player) * bound >> 32);
+}
+
+/* Any operation on matrices that exist, now and then into one that exists too. */
+static Record plausible_call(Player *player) {
+  const size_t matrices = player->script->replay->machine.cell_count - 1;
+  Record call = {.op = below(player, OP_TEXT), .line = below(player, 200)};
+  call.place = IN_HBM + below(player, 2);
+  call.axis = below(player, 2);
+  call.a = 1 + below(player, matrices);
+  const bool binary = call.op < INSTRUCTION_COUNT && INSTRUCTIONS[call.op].operands == 2;
+  call.b = binary ? 1 + below(player, matrices) : below(player, 4);
+  if (call.op < INSTRUCTION_COUNT && below(player, 5) == 0)
+    call.result = 1 + below(player, matrices);
+  return call;
+}
+
+/* Tries an instruction alone, on a machine that holds only its operands. */
+static bool runs_alone(const Replay *replay, Record call) {
+  Machine machine;
+  Step step;
+  if (!machine_init(&machine, &replay->rules)) abort();
+  machine.cells[KEY_0] = replay->machine.cells[call.a];
+  call.a = KEY_0;
+  if (INSTRUCTIONS[call.op].operands == 2) {
+    machine.cells[KEY_1] = replay->machine.cells[call.b];
+    call.b = KEY_1;
+  }
+  call.result = VALUE_0;
+  const bool runs = machine_enqueue(&machine, &call) && machine_next(&machine, &step);
+  machine_free(&machine);
+  return runs && shape_size(step.shape) <= MOST_FLOATS;
+}
+
+static bool looks_legal(const Replay *replay, Record call) {
+  if (call.op == OP_QUERY) return !replay->has_query && replay->round < replay->rules.rounds;
+  if (call.op == OP_COMMIT) return replay->has_query;
+  if (call.op == OP_NEW) return call.b <= replay->names.count;
+  return call.op >= INSTRUCTION_COUNT || runs_alone(replay, call);
+}
+
+/* Each call is legal by itself; those that share a run may still collide. */
+static void play_carefully(Player *player) {
+  Record call = plausible_call(player);
+  while (!looks_legal(player->script->replay, call)) call = plausible_call(player);
+  script_call(player->script, call);
+  if (below(player, 3) > 0) script_run(player->script);
+}
+
+static void play_carelessly(Player *player) {
+  if (below(player, 20) > 0) {
+    play_carefully(player);
+  } else if (below(player, 2)) {
+    script_call(player->script, plausible_call(player));
+  } else {
+    char name[MAX_NAME_LENGTH + 1] = {0};
+    for (uint32_t i = 1 + below(player, MAX_NAME_LENGTH); i-- > 0;)
+      name[i] = (char)(1 + below(player, 255));
+    script_name(player->script, plausible_call(player).a, name);
+  }
+}
+
+/* One word of a plausible record, or all four, is replaced by noise. */
+static void play_garbage(Player *player) {
+  if (below(player, 4) > 0) {
+    play_carelessly(player);
+    return;
+  }
+  Record call = plausible_call(player);
+  call.op = below(player, OP_COUNT + 1);
+  uint32_t words[4];
+  memcpy(words, &call, sizeof words);
+  for (uint32_t i = 0, spoiled = below(player, 5); i < 4; ++i)
+    if (spoiled == i || spoiled == 4) words[i] = random_bits(player) >> below(player, 32);
+  memcpy(&call, words, sizeof call);
+  script_feed(player->script, call);
+}
+
+static int64_t floats_in_sram(const Replay *replay) {
+  int64_t floats = 0;
+  for (MatrixId id = 1; id < replay->machine.cell_count; ++id)
+    if (place_of(replay, id) == IN_SRAM) floats += shape_size(shape_of(replay, id));
+  return floats;
+}
+
+static bool is_text(const char *string) { return utf8_is_valid(string, strlen(string)); }
+
+static bool is_sound(const Report *report) {
+  bool sound = report->status >= STATUS_GRADED && report->status < STATUS_SERVER_ERROR;
+  sound &= report->message[0] && is_text(report->message) && is_text(report->log);
+  for (size_t i = 0; i < report->diagnostic_count; ++i)
+    sound &= is_text(report->diagnostics[i].message) && is_text(report->diagnostics[i].help);
+  return sound;
+}
+
+/* Returns how many calls the rater took. */
+static int64_t play(void (*move)(Player *), int seed) {
+  ReplayOptions options = script_options();
+  options.language = seed % 2 ? LANGUAGE_C : LANGUAGE_CXX;
+  options.show_values = seed % 8 == 0;
+  if (seed % 3 == 0) options.rules.costs[OP_TO_HBM] = options.rules.costs[OP_TO_SRAM] = 1;
+  SCRIPT_WITH(s, options);
+  Player player = {s, (uint64_t)seed};
+  const Replay *replay = s->replay;
+  for (int i = 0; i < MOST_MOVES && !replay->ended; ++i) {
+    move(&player);
+    const int64_t held = floats_in_sram(replay);
+    if (replay->used.sram < held || replay->peak.sram < held)
+      ck_abort_msg("seed %d: SRAM holds more than is counted", seed);
+  }
+  ck_assert_msg(is_sound(script_finish(s)), "seed %d: %s", seed, s->report->message);
+  return replay->calls;
+}
+
+START_TEST(no_trace_crashes_the_rater_or_hides_sram) {
+  static const struct {
+    void (*move)(Player *);
+    int least_mean_calls; /* or the traces end too soon to prove much */
+  } STYLES[] = {{play_carefully, 100}, {play_carelessly, 40}, {play_garbage, 4}};
+  int64_t calls = 0;
+  for (int seed = 0; seed < TRACES; ++seed) calls += play(STYLES[_i].move, seed);
+  ck_assert_int_ge(calls / TRACES, STYLES[_i].least_mean_calls);
+}
+
+SUITE("rater/property") {
+  tcase_add_loop_test(tests, no_trace_crashes_the_rater_or_hides_sram, 0, 3);
+}
