@@ -21,6 +21,11 @@ void log_add(Log *log, const char *bytes, size_t length) {
 
 void log_add_string(Log *log, const char *string) { log_add(log, string, strlen(string)); }
 
+void log_end_line(Log *log) {
+  const Text *last = log->tail.length > 0 ? &log->tail : &log->head;
+  if (last->length > 0 && last->bytes[last->length - 1] != '\n') log_add_string(log, "\n");
+}
+
 static size_t character_start(const char *bytes, size_t at) {
   while (at > 0 && (bytes[at] & 0xC0) == 0x80) --at;
   return at;

@@ -1,16 +1,25 @@
-/* Runs the suites whose names start with one of the arguments, or all of them. */
-#include <stdbool.h>
+/* Runs the suites whose names start with one of the arguments, or all of them, one a core. */
+#include <sodium.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
+#include "sandbox/system.h"
 #include "tests/support/suite.h"
 
-/* Only a hang should meet it: tests wait for events, not for the clock. */
+/* Only a hang should meet it: tests wait for events, not for the clock. A soak multiplies it. */
 enum { TIMEOUT_SECONDS = 240 };
 
 // NOLINTBEGIN(bugprone-reserved-identifier): the linker names these
 extern const SuiteEntry *const __start_suites[], *const __stop_suites[];
 // NOLINTEND(bugprone-reserved-identifier)
+
+typedef struct {
+  _Atomic int checks, failures, errors;
+} Totals;
 
 static bool is_wanted(const char *name, char **prefixes) {
   for (char **prefix = prefixes; *prefix; ++prefix)
@@ -18,20 +27,54 @@ static bool is_wanted(const char *name, char **prefixes) {
   return !*prefixes;
 }
 
+static void count_failures(SRunner *runner, Totals *totals) {
+  AUTO_FREE TestResult **results = srunner_failures(runner);
+  for (int i = 0; i < srunner_ntests_failed(runner); ++i) {
+    printf("%s:%d: FAILED: %s\n", tr_lfile(results[i]), tr_lno(results[i]), tr_msg(results[i]));
+    ++*(tr_rtype(results[i]) == CK_FAILURE ? &totals->failures : &totals->errors);
+  }
+}
+
+static void run_suite(const SuiteEntry *entry, Totals *totals) {
+  Suite *suite = suite_create(entry->name);
+  TCase *tests = tcase_create(entry->name);
+  tcase_set_timeout(tests, TIMEOUT_SECONDS);
+  entry->fill(tests);
+  suite_add_tcase(suite, tests);
+  SRunner *runner = srunner_create(suite);
+  const int64_t start = now_milliseconds();
+  srunner_run_all(runner, CK_SILENT);
+  count_failures(runner, totals);
+  totals->checks += srunner_ntests_run(runner);
+  printf("%-28s%4d tests %6.1f s\n", entry->name, srunner_ntests_run(runner),
+         (double)(now_milliseconds() - start) / 1e3);
+  srunner_free(runner);
+}
+
+static void await_suite(Totals *totals) {
+  int status;
+  if (wait(&status) < 0 || status != 0) totals->errors++;
+}
+
 int main(int argc, char **argv) {
   (void)argc;
-  SRunner *runner = srunner_create(NULL);
+  Totals *totals =
+      mmap(NULL, sizeof *totals, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  if (totals == MAP_FAILED || sodium_init() < 0 || setvbuf(stdout, NULL, _IOLBF, 0) != 0)
+    return EXIT_FAILURE;
+  int running = 0;
   for (const SuiteEntry *const *entry = __start_suites; entry != __stop_suites; ++entry) {
     if (!is_wanted((*entry)->name, argv + 1)) continue;
-    Suite *suite = suite_create((*entry)->name);
-    TCase *tests = tcase_create((*entry)->name);
-    tcase_set_timeout(tests, TIMEOUT_SECONDS);
-    (*entry)->fill(tests);
-    suite_add_tcase(suite, tests);
-    srunner_add_suite(runner, suite);
+    for (; running > core_count(); --running) await_suite(totals); /* one more, since some sleep */
+    const pid_t child = fork();
+    if (child == 0) run_suite(*entry, totals);
+    if (child <= 0) return child == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+    ++running;
   }
-  srunner_run_all(runner, CK_ENV);
-  const bool passed = srunner_ntests_run(runner) > 0 && srunner_ntests_failed(runner) == 0;
-  srunner_free(runner);
-  return passed ? EXIT_SUCCESS : EXIT_FAILURE;
+  for (; running > 0; --running) await_suite(totals);
+  const int bad = totals->failures + totals->errors;
+  printf("%d%%: Checks: %d, Failures: %d, Errors: %d\n",
+         totals->checks ? 100 * (totals->checks - bad) / totals->checks : 0, totals->checks,
+         totals->failures, totals->errors);
+  return totals->checks > 0 && bad == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }

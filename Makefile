@@ -1,0 +1,74 @@
+# make          builds build/attnjudge
+# make run      installs what is missing, and serves a demo
+# make test     installs what is missing, and runs the tests
+# make check    the linters, and the tests again under sanitizers
+
+VERSION := 0.1.0
+BUILD ?= build
+CFLAGS ?= -O2 -g
+CXXFLAGS ?= $(CFLAGS)
+MAKEFLAGS += -j$(shell nproc) --no-print-directory
+
+# -ffp-contract=off keeps the arithmetic bit-exact. WERROR and SANITIZE are for `make check`.
+COMMON = -I. -D_GNU_SOURCE -DBUILD_FOLDER='"$(BUILD)"' -DVERSION='"$(VERSION)"' \
+  -Wall -Wextra -ffp-contract=off $(WERROR) $(CPPFLAGS)
+C = $(CC) -std=c11 $(COMMON) -fstack-protector-strong $(CFLAGS)
+LIBRARIES = $(shell pkg-config --libs libmicrohttpd libcjson sqlite3 libsodium) -lm
+SECCOMP = $(shell pkg-config --libs libseccomp)
+
+find = $(sort $(shell find $(1) -name '$(2)'))
+objects = $(patsubst %,$(BUILD)/$(1)/%.o,$(basename $(2)))
+
+SIM := $(wildcard sim/*.c)
+CONFINE := sandbox/error.c sandbox/system.c sandbox/filter.c
+CORE := $(SIM) $(filter-out %_main.c %/main.c sandbox/filter.c,$(call find,sandbox grader server,*.c))
+TESTS := $(call find,tests,*_test.c) $(wildcard tests/support/*.c tests/rater/script.c)
+
+.PHONY: all run test check clean
+all: $(BUILD)/attnjudge
+
+$(BUILD)/attnjudge: $(call objects,main,server/main.c $(CORE))
+	$(C) $(SANITIZE) $(LDFLAGS) $^ $(LIBRARIES) -o $@
+
+$(BUILD)/tests: $(call objects,main,$(TESTS) $(CORE))
+	$(C) $(SANITIZE) $(LDFLAGS) $^ $(LIBRARIES) $(shell pkg-config --libs check) -o $@
+
+# Three small programs are compiled into the main one. The two that run in a box have no sanitizers.
+$(BUILD)/launcher: $(call objects,boxed,sandbox/launcher_main.c sandbox/landlock.c $(CONFINE))
+	$(C) -flto -s $(LDFLAGS) $^ $(SECCOMP) -o $@
+
+HOST := grader/run/host_main.c $(wildcard sim/solution/*.c sim/solution/*.cpp) $(SIM) $(CONFINE)
+$(BUILD)/host: $(call objects,boxed,$(HOST)) grader/run/host.exports
+	$(CXX) $(CXXFLAGS) -flto -s $(LDFLAGS) $(filter %.o,$^) -Wl,--dynamic-list=grader/run/host.exports \
+	  -Wl,-z,now,--no-as-needed -lm $(SECCOMP) -o $@
+
+RATER := grader/run/rater_main.c grader/files.c $(wildcard grader/rater/*.c) $(SIM) $(CONFINE)
+$(BUILD)/rater: $(call objects,$(if $(SANITIZE),main,boxed),$(RATER))
+	$(C) -flto $(or $(SANITIZE),-s) $(LDFLAGS) $^ -Wl,-z,now -lm $(SECCOMP) -o $@
+
+$(BUILD)/main/sandbox/box.o: $(BUILD)/launcher
+$(BUILD)/main/grader/run/execution.o: $(BUILD)/host $(BUILD)/rater
+$(BUILD)/main/grader/run/toolchain.o: $(wildcard sim/solution/simulator.h* sim/solution/prelude.hpp)
+$(BUILD)/main/server/store/store.o: schema.sql
+$(BUILD)/main/server/http/course_routes.o: examples/starter.c
+
+$(BUILD)/main/%.o: %.c
+	@mkdir -p $(@D)
+	$(C) $(SANITIZE) -MMD -MP -c $< -o $@
+$(BUILD)/boxed/%.o: %.c
+	@mkdir -p $(@D)
+	$(C) -O3 -flto -MMD -MP -c $< -o $@
+$(BUILD)/boxed/%.o: %.cpp
+	@mkdir -p $(@D)
+	$(CXX) -std=gnu++20 $(COMMON) $(CXXFLAGS) -flto -MMD -MP -c $< -o $@
+-include $(if $(wildcard $(BUILD)/main),$(call find,$(wildcard $(BUILD)/main $(BUILD)/boxed),*.d))
+
+run:
+	@deploy/packages.sh build
+	@$(MAKE) -s all
+	@deploy/demo.sh $(BUILD)/attnjudge
+
+clean:
+	rm -rf $(BUILD)
+
+include tests/targets.mk

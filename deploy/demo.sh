@@ -1,0 +1,25 @@
+#!/bin/sh
+# Serves ./data, or $ATTNJUDGE_DATA. The first start makes a student, and prints a line to try.
+set -eu
+program=$1
+listen=${LISTEN:-127.0.0.1:8080}
+export ATTNJUDGE_DATA="${ATTNJUDGE_DATA:-data}"
+
+if [ -e "$ATTNJUDGE_DATA/attnjudge.db" ]; then
+  echo "For a new token: $program user add NAME --data $ATTNJUDGE_DATA"
+else
+  "$program" init
+  token=$("$program" user add demo)
+  cat <<END
+
+Paste this into another terminal to get a solution graded:
+
+  curl -H 'Authorization: Bearer $token' -F source=@'$PWD/examples/attention.c' 'http://$listen/api/v1/submissions?wait=60&format=text'
+
+And this to see it ranked:
+
+  curl 'http://$listen/api/v1/leaderboard?format=text'
+
+END
+fi
+exec "$program" serve --listen "$listen"

@@ -1,0 +1,26 @@
+/* A job: all that grading needs but the data, which it names by hash. As bytes, it is one line of
+ * JSON and then the source. */
+#ifndef GRADER_FORMATS_JOB_H
+#define GRADER_FORMATS_JOB_H
+
+#include "grader/formats/dataset_files.h"
+#include "grader/formats/source.h"
+
+/* Goes up whenever the same job could get another result, so that machines cannot disagree. */
+enum { RULES_VERSION = 1 };
+
+typedef struct {
+  Rules rules;
+  Language language;
+  FileName file_name;
+  Hash dataset;     /* empty for the sample data */
+  bool show_values; /* never on hidden data */
+  Bytes source;     /* as it was sent */
+} Job;
+
+bool job_encode(const Job *job, Text *out);
+
+/* The job's source points into `bytes`. */
+bool job_decode(Bytes bytes, Job *job, Error *error);
+
+#endif

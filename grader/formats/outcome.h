@@ -1,0 +1,25 @@
+/* What comes back for a job: a report, or the reason why we could not make one. As bytes, it is one
+ * line of JSON and then the report's JSON. */
+#ifndef GRADER_FORMATS_OUTCOME_H
+#define GRADER_FORMATS_OUTCOME_H
+
+#include "grader/files.h"
+
+/* What grading cost. It differs from run to run, so it is no part of the report. */
+typedef struct {
+  int64_t compile_microseconds, run_microseconds;
+  int64_t solution_peak_kib, rater_peak_kib;
+} Usage;
+
+typedef struct {
+  Bytes report; /* empty if we failed */
+  Error failure;
+  Usage usage;
+} Outcome;
+
+bool outcome_encode(const Outcome *outcome, Text *out);
+
+/* The report points into `bytes`. Garbled bytes are a failure too. */
+Outcome outcome_decode(Bytes bytes);
+
+#endif

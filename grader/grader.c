@@ -1,0 +1,112 @@
+#include "grader/grader.h"
+
+#include <stdlib.h>
+
+#include "grader/formats/encoding.h"
+#include "grader/formats/report_json.h"
+#include "grader/run/compiler.h"
+#include "grader/run/compiler_messages.h"
+#include "grader/run/execution.h"
+
+enum { MOST_TRIES_WHEN_STARVED = 3 };
+
+struct Grader {
+  Toolchain toolchain;
+  DatasetSource source;
+  DatasetCache datasets;
+  Compiler compilers[LANGUAGE_COUNT];
+  Execution execution;
+  Language last_language;
+  Limits last_limits;
+};
+
+Grader *grader_open(const GraderOptions *options, Error *error) {
+  Grader *grader = malloc(sizeof *grader);
+  if (!grader) {
+    error_set(error, "out of memory");
+    return NULL;
+  }
+  *grader = (Grader){.toolchain.walls = options->walls,
+                     .source = options->datasets,
+                     .compilers = {NO_COMPILER, NO_COMPILER},
+                     .execution = NO_EXECUTION,
+                     .last_limits = rules_default().limits};
+  if (options->cache) FORMAT(grader->toolchain.cache.text, "%s", options->cache);
+  if (!workspace_open(&grader->toolchain.workspace, error)) free_pointer(&grader);
+  return grader;
+}
+
+void grader_close(Grader *grader) {
+  if (!grader) return;
+  execution_close(&grader->execution);
+  for (int language = 0; language < LANGUAGE_COUNT; ++language)
+    compiler_close(&grader->compilers[language]);
+  dataset_cache_close(&grader->datasets);
+  workspace_close(&grader->toolchain.workspace);
+  free(grader);
+}
+
+void grader_get_ready(Grader *grader) {
+  Error ignored; /* the next job tries again, and reports it */
+  execution_close(&grader->execution);
+  compiler_make_ready(&grader->compilers[grader->last_language], &grader->toolchain,
+                      grader->last_language, &grader->last_limits, &ignored);
+}
+
+static bool compile_and_run(Grader *grader, Attempt *attempt, Error *error) {
+  const Job *job = attempt->job;
+  Compiler *compiler = &grader->compilers[job->language];
+  AUTO_TEXT Text image = {0};
+  int dataset;
+  execution_close(&grader->execution);
+  const int64_t start = now_microseconds();
+  if (!compiler_make_ready(compiler, &grader->toolchain, job->language, &job->rules.limits,
+                           error) ||
+      !compiler_begin(compiler, attempt, error) ||
+      !dataset_cache_get(&grader->datasets, grader->source, job, &dataset, error) ||
+      !execution_start(&grader->execution, grader->toolchain.walls, job, dataset, error) ||
+      !compiler_finish(compiler, attempt, &image, error))
+    return false;
+  const int64_t compiled = now_microseconds();
+  attempt->usage.compile_microseconds = compiled - start;
+  if (attempt->report->status != STATUS_RUNNING) return true;
+  const bool ran = execution_run(&grader->execution, text_bytes(&image), attempt, error);
+  attempt->usage.run_microseconds = now_microseconds() - compiled;
+  return ran;
+}
+
+static bool try_once(Grader *grader, Attempt *attempt, Text *report, Error *error) {
+  attempt->report = report_new();
+  if (attempt->report) attempt->report->status = STATUS_RUNNING;
+  bool graded = attempt->report ? compile_and_run(grader, attempt, error) : fail_memory(error);
+  if (graded) {
+    if (attempt->report->status == STATUS_COMPILE_ERROR) compiler_hint_one_line(attempt);
+    log_finish(&attempt->log, attempt->report->log);
+    text_clear(report);
+    graded = report_encode(attempt->report, report) || fail_memory(error);
+  }
+  log_free(&attempt->log);
+  free_pointer(&attempt->report);
+  return graded;
+}
+
+static bool grade(Grader *grader, Bytes bytes, Text *report, Usage *usage, Error *error) {
+  Job job;
+  AUTO_TEXT Text source = {0};
+  if (!job_decode(bytes, &job, error) || !text_decode(job.source, &source, error)) return false;
+  grader->last_language = job.language;
+  grader->last_limits = job.rules.limits;
+  for (int tries = 1;; ++tries) {
+    Attempt attempt = {.job = &job, .source = text_bytes(&source)};
+    if (!try_once(grader, &attempt, report, error)) return false;
+    *usage = attempt.usage;
+    if (!attempt.starved || tries == MOST_TRIES_WHEN_STARVED) return true;
+  }
+}
+
+bool grader_grade(Grader *grader, Bytes job, Text *outcome) {
+  AUTO_TEXT Text report = {0};
+  Outcome found = {0};
+  if (grade(grader, job, &report, &found.usage, &found.failure)) found.report = text_bytes(&report);
+  return outcome_encode(&found, outcome);
+}

@@ -1,0 +1,27 @@
+/* Job in, report out. `attnjudge grade` and every kind of worker go through grader_grade. */
+#ifndef GRADER_GRADER_H
+#define GRADER_GRADER_H
+
+#include "grader/formats/outcome.h"
+#include "grader/run/dataset_cache.h"
+#include "sandbox/plan.h"
+
+typedef struct {
+  Walls walls;
+  DatasetSource datasets;
+  const char *cache; /* a workspace in which graders share a precompiled header; may be NULL */
+} GraderOptions;
+
+typedef struct Grader Grader;
+
+Grader *grader_open(const GraderOptions *options, Error *error);
+void grader_close(Grader *grader);
+
+/* Takes an encoded Job and adds an encoded Outcome. False means out of memory. */
+bool grader_grade(Grader *grader, Bytes job, Text *outcome);
+
+/* Clears away the last job, and starts a compiler for another like it. Call it once the outcome is
+ * on its way, so that nobody waits for this. */
+void grader_get_ready(Grader *grader);
+
+#endif

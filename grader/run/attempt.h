@@ -1,0 +1,18 @@
+/* One try at a job, as it passes through the stages. A stage returns false for a fault of ours, and
+ * gives the report a status for a fault of the solution's. */
+#ifndef GRADER_RUN_ATTEMPT_H
+#define GRADER_RUN_ATTEMPT_H
+
+#include "grader/formats/job.h"
+#include "grader/formats/outcome.h"
+
+typedef struct {
+  const Job *job;
+  Bytes source;   /* in UTF-8 */
+  Report *report; /* STATUS_RUNNING until there is a verdict */
+  Log log;
+  Usage usage;
+  bool starved; /* the verdict is a deadline that the machine's load may have caused */
+} Attempt;
+
+#endif

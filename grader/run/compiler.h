@@ -1,0 +1,31 @@
+/* Turns one source into a shared object, in a box.
+ *
+ * The compiler is started before there is a source. Its main file includes a FIFO, the gate, where
+ * it waits with its libraries loaded and its headers read. What comes through the gate is one line:
+ * an #include of the student's file. */
+#ifndef GRADER_RUN_COMPILER_H
+#define GRADER_RUN_COMPILER_H
+
+#include "grader/run/attempt.h"
+#include "grader/run/toolchain.h"
+
+typedef struct {
+  Box box;
+  Path scratch;
+  Limits limits;
+  uint64_t stamp;
+  bool used;
+} Compiler;
+
+#define NO_COMPILER ((Compiler){.box = NO_BOX})
+
+/* Leaves an unused compiler waiting under these limits; one that is there already stays. */
+bool compiler_make_ready(Compiler *compiler, Toolchain *toolchain, Language language,
+                         const Limits *limits, Error *error);
+void compiler_close(Compiler *compiler);
+
+bool compiler_begin(Compiler *compiler, const Attempt *attempt, Error *error);
+/* Gives the shared object, or else a verdict. */
+bool compiler_finish(Compiler *compiler, Attempt *attempt, Text *image, Error *error);
+
+#endif

@@ -1,0 +1,132 @@
+#include "grader/run/compiler_messages.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_COMPILER_DIAGNOSTICS = 20 };
+
+static const char *after(const char *text, const char *prefix) {
+  return text && strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
+}
+
+static bool is_our_include(const char *line) {
+  const char *file = after(line + strspn(line, " "), "from ");
+  if (!file) file = after(line, "In file included from ");
+  return after(file, MAIN_FILE ":") || after(file, GATE_FILE ":");
+}
+
+/* gcc places an error at the end of the input, such as a missing brace, in our main file. */
+static Phrase at_last_line(const Attempt *attempt, const char *rest) {
+  long long lines = 1;
+  for (const char *at = attempt->source.start; at + 1 < attempt->source.end; ++at)
+    lines += *at == '\n';
+  const char *name = attempt->job->file_name.text;
+  const size_t place = strspn(rest, ":0123456789");
+  return place > 1 ? phrase("%s:%lld:%s", name, lines, rest + place) : phrase("%s%s", name, rest);
+}
+
+/* Reads "FILE:LINE:COLUMN: error: TEXT". The line is kept only if the file is the student's. */
+static void note_diagnostic(Attempt *attempt, const char *line) {
+  static const char *const MARKS[][2] = {{": error: ", "error"},
+                                         {": fatal error: ", "error"},
+                                         {": Error: ", "error"},
+                                         {": warning: ", "warning"}};
+  if (*line == ' ') return; /* quoted source */
+  for (size_t i = 0; i < COUNT_OF(MARKS); ++i) {
+    const char *mark = strstr(line, MARKS[i][0]);
+    if (!mark) continue;
+    const char *digits =
+        after(after(after(line, "./") ? line + 2 : line, attempt->job->file_name.text), ":");
+    const long number = digits ? strtol(digits, NULL, 10) : 0;
+    const bool is_error = *MARKS[i][1] == 'e';
+    Diagnostic *added = report_add(attempt->report, MARKS[i][1], COMPILER_CODE,
+                                   number > 0 && number <= INT32_MAX ? number : 0,
+                                   MOST_COMPILER_DIAGNOSTICS + (is_error ? 10 : 0));
+    if (added) FORMAT(added->message, "%s", mark + strlen(MARKS[i][0]));
+    return;
+  }
+}
+
+static Phrase limit_passed(const char *output, const Watched *watched, const Limits *limits) {
+  const ProcessLimits *own = &limits->compiler;
+  if (ran_out_of_cpu(&watched->ending, own->cpu_seconds) ||
+      strstr(output, "CPU time limit exceeded"))
+    return phrase("%lld s of CPU time", (long long)own->cpu_seconds);
+  if (watched->timed_out) return phrase("%lld s of wall time", (long long)own->wall_seconds);
+  if (strstr(output, "out of memory") || strstr(output, "memory exhausted") ||
+      strstr(output, "Cannot allocate memory"))
+    return phrase("%lld MiB of memory", (long long)own->memory_mib);
+  if (watched->ending.signal == SIGXFSZ || strstr(output, "File size limit exceeded"))
+    return phrase("%lld MiB of files", (long long)limits->compiler_files_mib);
+  return phrase("%s", "");
+}
+
+static bool is_one_line(Bytes source) {
+  const char *newline = memchr(source.start, '\n', bytes_size(source));
+  return bytes_size(source) > 0 && (!newline || newline + 1 == source.end);
+}
+
+void compiler_hint_one_line(Attempt *attempt) {
+  if (!is_one_line(attempt->source)) return;
+  Report *report = attempt->report;
+  const Phrase before = phrase("%s", report->message);
+  Diagnostic *hint = report_fail(
+      report, STATUS_COMPILE_ERROR, "one_line", 0,
+      "the source arrived as a single line, as happens when curl -d strips the newlines; %s",
+      before.text);
+  FORMAT(hint->help, "Send the file with -F source=@FILE or with --data-binary @FILE.");
+}
+
+static void conclude(const char *output, const Watched *watched, Attempt *attempt) {
+  Report *report = attempt->report;
+  const Phrase limit = limit_passed(output, watched, &attempt->job->rules.limits);
+  if (*limit.text) {
+    FORMAT(report_fail(report, STATUS_COMPILE_ERROR, "compile_limit", 0,
+                       "the compiler passed its limit of %s", limit.text)
+               ->help,
+           "Look for a macro or template that expands without end, or a huge initialised array.");
+    attempt->starved = watched->timed_out && watched->crowded;
+    return;
+  }
+  report->status = STATUS_COMPILE_ERROR;
+  FORMAT(report->message, "the source does not compile; the log has the compiler's words");
+  for (size_t i = report->diagnostic_count; i-- > 0;) {
+    const Diagnostic *first = &report->diagnostics[i];
+    if (strcmp(first->severity, "error") == 0)
+      FORMAT(report->message, "%s%s",
+             first->line ? phrase("line %lld: ", (long long)first->line).text : "", first->message);
+  }
+}
+
+/* A full disk or a kill from outside is not the student's doing. A source can print these words
+ * too, but gains only an error of ours in place of its own. */
+static bool is_our_fault(const char *output, const Watched *watched, const Limits *limits) {
+  if (*limit_passed(output, watched, limits).text) return false;
+  return watched->ending.signal == SIGKILL || strstr(output, "Killed signal terminated program") ||
+         strstr(output, "No space left on device") || strstr(output, "cannot execute '");
+}
+
+static void take_line(Attempt *attempt, const char *line) {
+  if (is_our_include(line)) return;
+  const char *rest = after(line, MAIN_FILE);
+  const Phrase moved = rest ? at_last_line(attempt, rest) : (Phrase){""};
+  log_add_string(&attempt->log, rest ? moved.text : line);
+  log_add_string(&attempt->log, "\n");
+  note_diagnostic(attempt, rest ? moved.text : line);
+}
+
+bool compiler_explain(const Log *output, const Watched *watched, Attempt *attempt, Error *error) {
+  AUTO_FREE char *text = malloc(2 * LOG_SIZE);
+  if (!text) return fail_memory(error);
+  log_finish(output, text);
+  char *lines = memcpy(text + LOG_SIZE, text, strlen(text) + 1), *rest = NULL;
+  for (char *line = strtok_r(lines, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest))
+    take_line(attempt, line);
+  if (!watched->ending.exit_code && !watched->ending.signal) return true;
+  if (is_our_fault(text, watched, &attempt->job->rules.limits))
+    return fail(error, "the compiler could not work: %s",
+                *text ? phrase_clean_string(text).text : "it was killed");
+  conclude(text, watched, attempt);
+  return true;
+}

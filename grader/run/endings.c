@@ -1,0 +1,137 @@
+#include "grader/run/endings.h"
+
+#include <signal.h>
+#include <string.h>
+
+typedef struct {
+  Status status;
+  const char *code;
+  Phrase what;
+  const char *help;
+} Failure;
+
+static Failure signalled(int number) {
+  const char *name = sigabbrev_np(number);
+  Failure failure = {
+      STATUS_CRASHED, "signal",
+      phrase("the solution was killed by SIG%s (%s)", name ? name : "RT", strsignal(number)),
+      "Run it on your own machine under a debugger or with -fsanitize=address."};
+  if (number == SIGSEGV || number == SIGBUS)
+    failure.help =
+        "Look for a null or uninitialised pointer, or an index past the end of an array.";
+  if (number == SIGFPE) failure.help = "Look for an integer division or remainder by 0.";
+  if (number == SIGABRT)
+    failure.help =
+        "Either it called abort, or the C library found the heap damaged. Never pass a Matrix to "
+        "free.";
+  return failure;
+}
+
+static Failure forbidden(const char *purpose) {
+  return (Failure){STATUS_CRASHED, "forbidden_system_call",
+                   phrase("the solution made a forbidden system call%s%s",
+                          *purpose ? ": it tried to " : "", purpose),
+                   "A solution can compute, print and call the simulator. It has no files, "
+                   "network, threads or other processes."};
+}
+
+static Failure undefined(const char *symbol, Language language) {
+  if (strcmp(symbol, "Calculate") != 0 && !strstr(symbol, "sjtu::Calculate("))
+    return (Failure){STATUS_COMPILE_ERROR, "undefined_symbol",
+                     phrase("undefined reference to '%s'", symbol),
+                     "It is declared and used, but not defined. A solution is one file; and in C, "
+                     "write `static inline`, not `inline`."};
+  return (Failure){
+      STATUS_COMPILE_ERROR, "no_calculate", phrase("the source does not define Calculate"),
+      language == LANGUAGE_C ? "Define void Calculate(Matrix **keys, Matrix **values, size_t "
+                               "rounds, Rater *rater, Gpu *gpu). A main is never called."
+                             : "Define it in namespace sjtu, with exactly the parameters that "
+                               "simulator.hpp declares. A main is never called."};
+}
+
+static Failure noted(const HostPage *page, const Job *job, const Ending *ending) {
+  const Phrase text = phrase_clean(page->text, strnlen(page->text, sizeof page->text));
+  switch (page->cause) {
+  case CAUSE_UNDEFINED: return undefined(text.text, job->language);
+  case CAUSE_UNLOADABLE:
+    return (Failure){STATUS_COMPILE_ERROR, "unloadable",
+                     phrase("the compiled solution cannot be loaded: %s", text.text), ""};
+  case CAUSE_MEMORY:
+    return (Failure){STATUS_MEMORY_LIMIT, "memory_limit",
+                     phrase("the solution passed the limit of %lld MiB of memory",
+                            (long long)job->rules.limits.solution.memory_mib),
+                     "Look for a huge array, or an allocation in a loop that never ends."};
+  case CAUSE_FORBIDDEN: return forbidden(text.text);
+  case CAUSE_STACK:
+    return (Failure){STATUS_CRASHED, "stack_overflow",
+                     phrase("the solution overflowed its stack of 64 MiB (SIGSEGV)"),
+                     "Look for a recursion that never ends, or a huge local array."};
+  case CAUSE_ASSERT:
+    return (Failure){STATUS_CRASHED, "failed_assert", phrase("assert(%s) failed", text.text), ""};
+  case CAUSE_UNCAUGHT:
+    return (Failure){STATUS_CRASHED, "uncaught_exception",
+                     phrase("uncaught exception: %s", text.text), ""};
+  case CAUSE_LOST_TRACE:
+    return (Failure){
+        STATUS_CRASHED, "garbled_trace",
+        phrase("the solution closed the descriptor that carries the trace of its calls"),
+        "Leave descriptors alone, apart from printing to stdout and stderr."};
+  default:
+    if (ending->signal) return ending->signal == SIGSYS ? forbidden("") : signalled(ending->signal);
+    return (Failure){STATUS_CRASHED, "exit_status",
+                     phrase("the solution exited with status %d", ending->exit_code),
+                     "Return from Calculate instead."};
+  }
+}
+
+static Failure out_of_time(int64_t seconds, const char *kind) {
+  return (Failure){
+      STATUS_TIME_LIMIT, "time_limit",
+      phrase("the solution passed the limit of %lld s of %s time", (long long)seconds, kind),
+      "Look for a loop that never ends, or a call that sleeps or waits."};
+}
+
+/* The warnings about a run that stopped halfway, such as its missing rounds, would mislead. */
+static void drop_end_of_run_diagnostics(Report *report) {
+  size_t kept = 0;
+  for (size_t i = 0; i < report->diagnostic_count; ++i) {
+    const Diagnostic *found = &report->diagnostics[i];
+    const bool unrun_at_end =
+        strcmp(found->code, "unrun_instructions") == 0 && !found->related_count;
+    if (!unrun_at_end && strcmp(found->code, "rounds_missing") != 0 &&
+        strcmp(found->code, "garbled_trace") != 0)
+      report->diagnostics[kept++] = *found;
+  }
+  report->diagnostic_count = kept;
+}
+
+static void record(Failure failure, const HostPage *page, Report *report) {
+  drop_end_of_run_diagnostics(report);
+  const uint32_t last = page->last_line <= MAX_LINE ? page->last_line : 0;
+  const uint32_t own =
+      page->cause == CAUSE_ASSERT && page->cause_line <= MAX_LINE ? page->cause_line : 0;
+  const char *when = failure.status == STATUS_COMPILE_ERROR || own ? ""
+                     : last ? ", after the simulator call on this line"
+                            : ", before any simulator call";
+  Diagnostic *error = report_fail(report, failure.status, failure.code, own ? own : last, "%s%s",
+                                  failure.what.text, when);
+  if (own && last) diagnostic_relate(error, last, "the last simulator call was here");
+  FORMAT(error->help, "%s", failure.help);
+}
+
+bool explain_ending(const Watched *watched, const HostPage *page, Attempt *attempt, Error *error) {
+  const ProcessLimits *limits = &attempt->job->rules.limits.solution;
+  const Ending *ending = &watched->ending;
+  if (!ending->exit_code && !ending->signal) return true;
+  if (ran_out_of_cpu(ending, limits->cpu_seconds)) {
+    record(out_of_time(limits->cpu_seconds, "CPU"), page, attempt->report);
+  } else if (watched->timed_out) {
+    record(out_of_time(limits->wall_seconds, "wall"), page, attempt->report);
+    attempt->starved = watched->crowded;
+  } else if (ending->signal == SIGKILL) { /* the filter does not let a solution send it */
+    return fail(error, "the solution was killed from outside, perhaps because memory ran short");
+  } else {
+    record(noted(page, attempt->job, ending), page, attempt->report);
+  }
+  return true;
+}

@@ -1,0 +1,147 @@
+#include "grader/run/execution.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "grader/run/endings.h"
+#include "grader/run/rater_process.h"
+#include "sandbox/embed.h"
+#include "sandbox/spawn.h"
+
+EMBED(host_program, BUILD_FOLDER "/host")
+EMBED(rater_program, BUILD_FOLDER "/rater")
+
+enum { TRACE_PIPE_BYTES = 1 << 20 };
+
+static bool make_page(const void *start, size_t given, size_t size, int *fd, Error *error) {
+  if (!make_memory_file((Bytes){start, (const char *)start + given}, fd, error)) return false;
+  if (ftruncate(*fd, (off_t)size) != 0) return fail_errno(error, "cannot size a file in memory");
+  return seal_memory_file(*fd, true, error);
+}
+
+static bool start_host(Execution *execution, Walls walls, const Job *job, int trace, Error *error) {
+  const ProcessLimits *limits = &job->rules.limits.solution;
+  const Plan plan = {
+      .steps = {"solution"}, .cpu_seconds = limits->cpu_seconds, .memory_mib = limits->memory_mib};
+  const HostPage page = {.rules = job->rules, .language = job->language};
+  AUTO_CLOSE int signal = -1;
+  if (!make_socket_pair(SOCK_STREAM, &execution->signal, &signal, error) ||
+      !make_memory_file((Bytes){0}, &execution->image, error) ||
+      !make_page(&page, sizeof page, sizeof page, &execution->host_page, error))
+    return false;
+  const Cargo cargo = {host_program(), {signal, trace, execution->image, execution->host_page}};
+  return box_start(walls, &plan, &cargo, &execution->host, error);
+}
+
+static bool start_rater(Execution *execution, const Job *job, int dataset, Error *error) {
+  const ReplayOptions options = {job->rules, job->language, job->show_values};
+  AUTO_CLOSE int program = -1, end = -1;
+  if (!make_memory_file(rater_program(), &program, error) ||
+      !make_pipe(&execution->rater_end, &end, error) ||
+      !make_page(&options, sizeof options, sizeof(RaterPage), &execution->rater_page, error))
+    return false;
+  const int fds[RATER_FD_COUNT] = {execution->trace, end, STDERR_FILENO, dataset,
+                                   execution->rater_page};
+  const Spawn how = {.argv = (const char *const[]){"attnjudge-rater", NULL},
+                     .environment = (const char *const[]){NULL},
+                     .program = program,
+                     .fds = fds,
+                     .fd_count = RATER_FD_COUNT,
+                     .drops_root = true};
+  return spawn(&how, &execution->rater, error);
+}
+
+bool execution_start(Execution *execution, Walls walls, const Job *job, int dataset, Error *error) {
+  AUTO_CLOSE int trace = -1;
+  if (!make_pipe(&execution->trace, &trace, error)) return false;
+  fcntl(trace, F_SETPIPE_SZ, TRACE_PIPE_BYTES); /* if refused, a smaller pipe is only slower */
+  return start_host(execution, walls, job, trace, error) &&
+         start_rater(execution, job, dataset, error);
+}
+
+void execution_close(Execution *execution) {
+  spawn_kill(&execution->rater);
+  box_close(&execution->host);
+  int *fds[] = {&execution->signal, &execution->image,     &execution->host_page,
+                &execution->trace,  &execution->rater_end, &execution->rater_page};
+  for (size_t i = 0; i < COUNT_OF(fds); ++i) close_descriptor(fds[i]);
+}
+
+static bool release_host(Execution *execution, Bytes image, Error *error) {
+  char ready;
+  if (!read_fully(execution->signal, &ready, 1)) {
+    Log log = {0};
+    Watched watched;
+    if (watch_box(&(Watch){&execution->host, &log, 1, -1, -1}, &watched, error))
+      error_set(error, "the host did not start: %s",
+                phrase_clean_string(text_string(&log.head)).text);
+    log_free(&log);
+    return false;
+  }
+  if (!write_fully(execution->image, image.start, bytes_size(image)) ||
+      lseek(execution->image, 0, SEEK_SET) != 0)
+    return fail_errno(error, "cannot hand over the solution");
+  return seal_memory_file(execution->image, false, error) &&
+         (send(execution->signal, "", 1, MSG_NOSIGNAL) == 1 ||
+          fail_errno(error, "the host has gone"));
+}
+
+static bool read_page(int fd, void *into, size_t size, size_t offset, Error *error) {
+  return pread(fd, into, size, (off_t)offset) == (ssize_t)size ||
+         fail_errno(error, "cannot read a shared page");
+}
+
+/* The compiler's warnings go after the rater's, as far as there is room. */
+static bool adopt_report(const Execution *execution, Attempt *attempt, Error *error) {
+  Report *rated = report_new(), *compiled = attempt->report;
+  if (!rated) return fail_memory(error);
+  attempt->report = rated;
+  const bool sound =
+      read_page(execution->rater_page, rated, sizeof *rated, offsetof(RaterPage, report), error) &&
+      ((rated->status >= STATUS_GRADED && rated->status < STATUS_SERVER_ERROR &&
+        rated->diagnostic_count <= MAX_DIAGNOSTICS) ||
+       fail(error, "the rater's report is garbled"));
+  for (size_t i = 0; sound && i < compiled->diagnostic_count; ++i) {
+    Diagnostic *slot = report_add(rated, "", "", 0, MAX_DIAGNOSTICS);
+    if (slot) *slot = compiled->diagnostics[i];
+  }
+  rated->log[LOG_SIZE - 1] = '\0';
+  if (*rated->log) log_end_line(&attempt->log);
+  log_add_string(&attempt->log, rated->log);
+  free_pointer(&compiled);
+  return sound;
+}
+
+static bool explain_silent_rater(Execution *execution, Attempt *attempt, Error *error) {
+  int status;
+  if (waitpid(execution->rater, &status, 0) < 0) return fail_errno(error, "lost the rater");
+  execution->rater = 0;
+  if (!WIFSIGNALED(status) || WTERMSIG(status) != SIGXCPU)
+    return fail(error, "the rater died with wait status %#x", (unsigned)status);
+  FORMAT(report_fail(attempt->report, STATUS_TIME_LIMIT, "time_limit", 0,
+                     "the rater passed its limit of %lld s of CPU time",
+                     (long long)attempt->job->rules.limits.rater.cpu_seconds)
+             ->help,
+         "Do less arithmetic, print less, and avoid numbers so small that they are denormal.");
+  return true;
+}
+
+bool execution_run(Execution *execution, Bytes image, Attempt *attempt, Error *error) {
+  const Watch watch = {&execution->host, &attempt->log,
+                       attempt->job->rules.limits.solution.wall_seconds, execution->rater_end,
+                       execution->trace};
+  Watched watched;
+  HostPage page;
+  RaterEnd end;
+  if (!release_host(execution, image, error) || !watch_box(&watch, &watched, error)) return false;
+  attempt->usage.solution_peak_kib = watched.ending.peak_kib;
+  if (!read_fully(execution->rater_end, &end, sizeof end))
+    return explain_silent_rater(execution, attempt, error);
+  if (!adopt_report(execution, attempt, error)) return false;
+  attempt->usage.rater_peak_kib = end.peak_kib;
+  return end.cut_short || (read_page(execution->host_page, &page, sizeof page, 0, error) &&
+                           explain_ending(&watched, &page, attempt, error));
+}

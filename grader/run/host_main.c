@@ -1,0 +1,217 @@
+/* The program that a solution runs in. It confines itself, waits for a shared object, loads it and
+ * calls it. Besides the trace, it leaves a note on why a run ended badly.
+ *
+ * Nothing here is trusted once the solution is loaded; the kernel keeps the filter in force. */
+#include <assert.h>
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <ucontext.h>
+#include <unistd.h>
+
+#include "grader/run/host.h"
+#include "sandbox/filter.h"
+#include "sim/solution/client.h"
+#include "sim/solution/cxx_api.h"
+
+#if defined(__x86_64__)
+#define CALL_ARGUMENT(context, n) \
+  (context)->uc_mcontext.gregs[(int[]){REG_RDI, REG_RSI, REG_RDX}[n]]
+#define CALL_RESULT(context) (context)->uc_mcontext.gregs[REG_RAX]
+#define STACK_POINTER(context) (context)->uc_mcontext.gregs[REG_RSP]
+#elif defined(__aarch64__)
+#define CALL_ARGUMENT(context, n) (context)->uc_mcontext.regs[n]
+#define CALL_RESULT(context) (context)->uc_mcontext.regs[0]
+#define STACK_POINTER(context) (context)->uc_mcontext.sp
+#else
+#error "attnjudge runs on x86-64 and AArch64"
+#endif
+
+/* Signal handlers and libc's stand-ins take no context. */
+static HostPage *page;
+static bool image_is_offered;
+static uintptr_t stack_top;
+
+static _Noreturn void leave(int status) {
+  for (;;) syscall(SYS_exit_group, status);
+}
+
+/* The first cause stands, since the others follow from it. */
+static void note(Cause cause, const char *text) {
+  if (!page || page->cause != CAUSE_NONE) return;
+  page->cause = cause;
+  memcpy(page->text, text, strnlen(text, sizeof page->text - 1));
+}
+
+static void send_trace(const Record *records, size_t count) {
+  if (write_fully(HOST_TRACE, records, count * sizeof *records)) return;
+  note(CAUSE_LOST_TRACE, "");
+  leave(1);
+}
+
+static void flush_all(void) {
+  cxx_flush_streams();
+  fflush(stdout); /* if it fails, only the solution's own output is lost */
+  client_flush();
+}
+
+static _Noreturn void give_up(Cause cause, const char *text) {
+  note(cause, text);
+  client_flush();
+  leave(1);
+}
+
+static void stop_after_fault(void) {
+  flush_all();
+  leave(0);
+}
+
+static void out_of_memory(void) { give_up(CAUSE_MEMORY, ""); }
+
+static void uncaught(const char *description) { note(CAUSE_UNCAUGHT, description); }
+
+// NOLINTBEGIN(bugprone-reserved-identifier): these stand in for libc's own
+void *__libc_malloc(size_t), *__libc_calloc(size_t, size_t), *__libc_realloc(void *, size_t),
+    *__libc_memalign(size_t, size_t);
+
+/* A failed allocation is the memory limit, and not the crash that would follow it. */
+static void *granted(void *block, bool wanted) {
+  if (!block && wanted) out_of_memory();
+  return block;
+}
+
+void *malloc(size_t size) { return granted(__libc_malloc(size), true); }
+void *calloc(size_t count, size_t size) { return granted(__libc_calloc(count, size), true); }
+void *realloc(void *block, size_t size) { return granted(__libc_realloc(block, size), size > 0); }
+void *aligned_alloc(size_t alignment, size_t size) {
+  return granted(__libc_memalign(alignment, size), true);
+}
+
+int posix_memalign(void **block, size_t alignment, size_t size) {
+  *block = aligned_alloc(alignment, size);
+  return 0;
+}
+
+void *mmap(void *at, size_t size, int access, int flags, int fd, off_t offset) {
+  const long mapped = syscall(SYS_mmap, at, size, access, flags, fd, offset);
+  if (mapped == -1 && errno == ENOMEM) out_of_memory();
+  return (void *)mapped; // NOLINT(performance-no-int-to-ptr)
+}
+
+void _exit(int status) {
+  flush_all();
+  leave(status);
+}
+void _Exit(int status) { _exit(status); }
+void quick_exit(int status) { _exit(status); }
+
+/* libc has atexit only in its static part, which solutions are not linked with. */
+int __cxa_atexit(void (*)(void), void *, void *);
+int atexit(void (*function)(void)) { return __cxa_atexit(function, NULL, NULL); }
+
+void __assert_fail(const char *condition, const char *file, unsigned line, const char *function) {
+  (void)function;
+  if (!strchr(file, '/')) page->cause_line = line; /* the student's own file has no folder */
+  note(CAUSE_ASSERT, condition);
+  abort();
+}
+// NOLINTEND(bugprone-reserved-identifier)
+
+static void on_fatal_signal(int number, siginfo_t *info, void *context) {
+  enum { DEEP = 60 << 20 }; /* of the 64 MiB that a box allows */
+  (void)info;
+  if (number == SIGSEGV && stack_top - (uintptr_t)STACK_POINTER((ucontext_t *)context) > DEEP)
+    note(CAUSE_STACK, "");
+  client_flush();
+  fflush(stdout); /* not safe in a handler, but nothing is left to lose */
+  raise(number);
+}
+
+static long answer_trapped_call(int call, const ucontext_t *context) {
+  if (call == SYS_openat) {
+    const bool offered = image_is_offered;
+    image_is_offered = false;
+    return offered ? HOST_IMAGE : -EACCES;
+  }
+  if (call == SYS_newfstatat) {
+    const int fd = (int)CALL_ARGUMENT(context, 0);
+    return fd >= 0 && syscall(SYS_fstat, fd, CALL_ARGUMENT(context, 2)) == 0 ? 0 : -EACCES;
+  }
+  note(CAUSE_FORBIDDEN, filter_forbidden_purpose(call));
+  client_flush();
+  return syscall(SYS_reboot, 0, 0, 0, 0); /* on no list, so the filter kills the process */
+}
+
+static void on_trapped_call(int number, siginfo_t *info, void *context) {
+  (void)number;
+  const int saved = errno;
+  CALL_RESULT((ucontext_t *)context) = answer_trapped_call(info->si_syscall, context);
+  errno = saved;
+}
+
+static bool catch_signals(void) {
+  static const int FATAL[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP, SIGXCPU};
+  static char spare_stack[64 * 1024];
+  const struct sigaction fatal = {.sa_sigaction = on_fatal_signal,
+                                  .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESETHAND | SA_NODEFER};
+  const struct sigaction trapped = {.sa_sigaction = on_trapped_call, .sa_flags = SA_SIGINFO};
+  for (size_t i = 0; i < COUNT_OF(FATAL); ++i)
+    if (sigaction(FATAL[i], &fatal, NULL) != 0) return false;
+  return sigaltstack(&(stack_t){.ss_sp = spare_stack, .ss_size = sizeof spare_stack}, NULL) == 0 &&
+         sigaction(SIGSYS, &trapped, NULL) == 0;
+}
+
+static bool prepare(Error *error) {
+  HostPage *mapped = mmap(NULL, sizeof *page, PROT_READ | PROT_WRITE, MAP_SHARED, HOST_PAGE, 0);
+  if (mapped == MAP_FAILED || close(HOST_PAGE) != 0 || !catch_signals() ||
+      setvbuf(stdout, NULL, _IOLBF, BUFSIZ) != 0 || atexit(flush_all) != 0)
+    return fail_errno(error, "cannot prepare the host");
+  page = mapped;
+  cxx_on_uncaught(uncaught);
+  client_start(&page->rules,
+               (Outlet){send_trace, stop_after_fault, out_of_memory, &page->last_line});
+  return filter_solution(HOST_TRACE, HOST_IMAGE, error);
+}
+
+static bool await_image(Error *error) {
+  return (write_fully(HOST_SIGNAL, "", 1) &&
+          poll(&(struct pollfd){HOST_SIGNAL, POLLIN, 0}, 1, -1) == 1 && close(HOST_SIGNAL) == 0) ||
+         fail_errno(error, "cannot wait for a solution");
+}
+
+static _Noreturn void explain_load_failure(const char *words) {
+  const char *symbol = strstr(words, "undefined symbol: ");
+  if (strstr(words, "map ") || strstr(words, "allocate")) give_up(CAUSE_MEMORY, "");
+  if (!symbol) give_up(CAUSE_UNLOADABLE, words);
+  char readable[sizeof page->text];
+  cxx_demangle(strchr(symbol, ':') + 2, readable, sizeof readable);
+  give_up(CAUSE_UNDEFINED, readable);
+}
+
+static void run_solution(bool is_c) {
+  image_is_offered = true;
+  void *solution = dlopen("/solution", RTLD_NOW);
+  if (!solution) explain_load_failure(dlerror());
+  void (*entry)(void);
+  *(void **)&entry = dlsym(solution, is_c ? "Calculate" : "attnjudge_enter");
+  if (!entry) give_up(CAUSE_UNDEFINED, "Calculate");
+  (is_c ? client_call_c : client_call_cxx)(entry);
+}
+
+int main(void) {
+  Error error;
+  stack_top = (uintptr_t)__builtin_frame_address(0);
+  if (!prepare(&error) || !await_image(&error)) {
+    fputs(error.text, stderr);
+    leave(1);
+  }
+  run_solution(page->language == LANGUAGE_C);
+  _exit(0);
+}

@@ -1,0 +1,85 @@
+/* The rater's process. It maps the data and its report, gives up everything else, and only then
+ * reads the trace. */
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "grader/files.h"
+#include "grader/rater/dataset.h"
+#include "grader/run/rater_process.h"
+#include "sandbox/filter.h"
+
+#ifdef __SANITIZE_ADDRESS__
+const char *__asan_default_options(void) { return "allocator_may_return_null=1"; }
+#endif
+
+enum { BATCH_RECORDS = 4096 };
+
+static bool limit(int resource, rlim_t soft, rlim_t hard) {
+  struct rlimit now;
+  if (getrlimit(resource, &now) != 0) return false;
+  return now.rlim_max < hard || setrlimit(resource, &(struct rlimit){soft, hard}) == 0;
+}
+
+/* The limit on memory counts from what is mapped already. */
+static bool confine(const ProcessLimits *limits, Error *error) {
+  AUTO_TEXT Text sizes = {0};
+  if (!file_read("/proc/self/statm", 256, &sizes, error)) return false;
+  const rlim_t memory =
+      strtoull(sizes.bytes, NULL, 10) * (rlim_t)getpagesize() + ((rlim_t)limits->memory_mib << 20);
+  if (close(RATER_DATASET) != 0 || close(RATER_PAGE) != 0 || prctl(PR_SET_DUMPABLE, 0) != 0 ||
+      !limit(RLIMIT_CPU, limits->cpu_seconds, limits->cpu_seconds + 1) ||
+      !limit(RLIMIT_AS, memory, memory))
+    return fail_errno(error, "cannot confine the rater");
+  return filter_parser(error);
+}
+
+static bool read_trace(Replay *replay, RaterEnd *end) {
+  static Record records[BATCH_RECORDS];
+  for (size_t held = 0;;) {
+    const ssize_t size = read(STDIN_FILENO, (char *)records + held, sizeof records - held);
+    if (size < 0 && errno == EINTR) continue;
+    if (size < 0) return false;
+    held += (size_t)size;
+    const size_t count = held / sizeof(Record);
+    const bool going = replay_feed(replay, records, count);
+    held %= sizeof(Record);
+    if (!going || size == 0) {
+      replay_finish(replay, held);
+      end->cut_short = !going;
+      return true;
+    }
+    memmove(records, records + count, held);
+  }
+}
+
+static bool rate(Error *error) {
+  RaterPage *page = mmap(NULL, sizeof *page, PROT_READ | PROT_WRITE, MAP_SHARED, RATER_PAGE, 0);
+  if (page == MAP_FAILED) return fail_errno(error, "cannot map the report");
+  const Rules *rules = &page->options.rules;
+  const float *data =
+      mmap(NULL, dataset_bytes(rules), PROT_READ, MAP_PRIVATE | MAP_POPULATE, RATER_DATASET, 0);
+  if (data == MAP_FAILED) return fail_errno(error, "cannot map the dataset");
+  if (!confine(&rules->limits.rater, error)) return false;
+  Replay *replay = replay_new(&page->options, data, &page->report);
+  if (!replay) return fail_memory(error);
+  RaterEnd end;
+  struct rusage usage;
+  if (!read_trace(replay, &end) || getrusage(RUSAGE_SELF, &usage) != 0)
+    return fail_errno(error, "cannot read the trace");
+  end.peak_kib = usage.ru_maxrss;
+  return write_fully(STDOUT_FILENO, &end, sizeof end) || fail_errno(error, "cannot answer");
+}
+
+int main(void) {
+  Error error;
+  const bool rated = rate(&error);
+  if (!rated) fprintf(stderr, "rater: %s\n", error.text);
+  return (int)syscall(SYS_exit_group, !rated); /* exit handlers would meet the filter */
+}

@@ -1,0 +1,21 @@
+/* The rater's process, which reads a trace from standard input and can do little else. */
+#ifndef GRADER_RUN_RATER_PROCESS_H
+#define GRADER_RUN_RATER_PROCESS_H
+
+#include "grader/rater/replay.h"
+
+/* Besides these, it writes one RaterEnd to standard output when it is done. */
+enum { RATER_DATASET = 3, RATER_PAGE, RATER_FD_COUNT };
+
+typedef struct {
+  int64_t cut_short; /* a fault or a limit came first, so how the solution ended does not matter */
+  int64_t peak_kib;
+} RaterEnd;
+
+/* Shared memory. */
+typedef struct {
+  ReplayOptions options;
+  Report report;
+} RaterPage;
+
+#endif

@@ -1,0 +1,95 @@
+#include "grader/run/toolchain.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "grader/files.h"
+#include "grader/run/watch.h"
+#include "sandbox/embed.h"
+#include "sandbox/spawn.h"
+
+EMBED(c_header, "sim/solution/simulator.h")
+EMBED(cxx_header, "sim/solution/simulator.hpp")
+EMBED(cxx_prelude, "sim/solution/prelude.hpp")
+
+#define C_COMPILER "/usr/bin/gcc"
+#define CXX_COMPILER "/usr/bin/g++"
+
+/* A solution spends its time in our library, so optimising it would cost more than it saves. */
+#define COMMON " -O0 -fPIC -pipe -I. -fmax-errors=20 -fdiagnostics-color=never"
+
+const char *toolchain_command(Language language) {
+  return language == LANGUAGE_C ? C_COMPILER
+             " -std=gnu17 -Wall -Werror=implicit-function-declaration" COMMON
+                                : CXX_COMPILER " -std=gnu++20" COMMON;
+}
+
+static uint64_t stamp_of(const char *path) {
+  struct stat facts;
+  if (stat(path, &facts) != 0) return 0;
+  return facts.st_ino * 1000003 + (uint64_t)facts.st_ctim.tv_sec * 31 + (uint64_t)facts.st_size;
+}
+
+uint64_t toolchain_stamp(void) { return stamp_of(C_COMPILER) * 31 + stamp_of(CXX_COMPILER); }
+
+Bytes toolchain_header(Language language) {
+  return language == LANGUAGE_C ? c_header() : cxx_header();
+}
+
+const char *toolchain_header_name(Language language) {
+  return language == LANGUAGE_C ? "simulator.h" : "simulator.hpp";
+}
+
+bool scratch_write(const Path *scratch, const char *name, Bytes contents, Error *error) {
+  const Path path = path_join(scratch->text, name);
+  return file_write(path.text, contents, error) && give_to_unprivileged(path.text, error);
+}
+
+bool scratch_read(const Path *scratch, const char *name, size_t most, Text *out, Error *error) {
+  AUTO_CLOSE int fd =
+      open(path_join(scratch->text, name).text, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+  struct stat facts;
+  if (fd < 0 || fstat(fd, &facts) != 0) return fail_errno(error, "cannot read %s", name);
+  return S_ISREG(facts.st_mode) ? descriptor_read(fd, most, out, error)
+                                : fail(error, "%s is not a file", name);
+}
+
+bool toolchain_make_scratch(Toolchain *toolchain, Language language, Path *scratch, Error *error) {
+  return workspace_make_scratch(&toolchain->workspace, scratch, error) &&
+         scratch_write(scratch, toolchain_header_name(language), toolchain_header(language),
+                       error) &&
+         (language == LANGUAGE_C || scratch_write(scratch, "prelude.hpp", cxx_prelude(), error));
+}
+
+/* No student's text is in this box, so what it makes can be trusted. */
+static bool precompile(Toolchain *toolchain, const Path *target, Error *error) {
+  Plan plan = {.cpu_seconds = 120, .memory_mib = 2048, .file_mib = 512};
+  FORMAT(plan.steps[0], "%s -x c++-header prelude.hpp -o made", toolchain_command(LANGUAGE_CXX));
+  Box box = NO_BOX;
+  Log log = {0};
+  Watched watched;
+  const bool built = toolchain_make_scratch(toolchain, LANGUAGE_CXX, &plan.scratch, error) &&
+                     box_start(toolchain->walls, &plan, &(Cargo){0}, &box, error) &&
+                     watch_box(&(Watch){&box, &log, 240, -1, -1}, &watched, error) &&
+                     !watched.ending.exit_code && !watched.ending.signal &&
+                     rename(path_join(plan.scratch.text, "made").text, target->text) == 0;
+  box_close(&box);
+  log_free(&log);
+  remove_tree(plan.scratch.text);
+  return built;
+}
+
+bool toolchain_precompiled(Toolchain *toolchain, Path *path) {
+  if (!*toolchain->cache.text) return false;
+  const unsigned long long stamp = toolchain_stamp();
+  *path = path_join(toolchain->cache.text, phrase("%016llx.gch", stamp).text);
+  if (access(path->text, F_OK) == 0) return true;
+  AUTO_CLOSE int turn =
+      open(path_join(toolchain->cache.text, "lock").text, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+  Error ignored;
+  return turn >= 0 && flock(turn, LOCK_EX) == 0 &&
+         (access(path->text, F_OK) == 0 || precompile(toolchain, path, &ignored));
+}

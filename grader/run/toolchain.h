@@ -1,0 +1,34 @@
+/* The compilers, the headers that solutions see, and the precompiled form of the C++ one. */
+#ifndef GRADER_RUN_TOOLCHAIN_H
+#define GRADER_RUN_TOOLCHAIN_H
+
+#include "grader/rater/report.h"
+#include "sandbox/box.h"
+#include "sandbox/workspace.h"
+
+typedef struct {
+  Walls walls;
+  Workspace workspace;
+  Path cache; /* shared with other graders, for the precompiled header; empty for none */
+} Toolchain;
+
+/* How a compile begins, up to the name of the file. */
+const char *toolchain_command(Language language);
+
+/* Changes when a compiler is upgraded. */
+uint64_t toolchain_stamp(void);
+
+/* simulator.h or simulator.hpp. */
+Bytes toolchain_header(Language language);
+const char *toolchain_header_name(Language language);
+
+/* Makes a scratch folder with the language's headers in it. */
+bool toolchain_make_scratch(Toolchain *toolchain, Language language, Path *scratch, Error *error);
+bool scratch_write(const Path *scratch, const char *name, Bytes contents, Error *error);
+/* Reads back what a box made, which may be anything but a plain file. */
+bool scratch_read(const Path *scratch, const char *name, size_t most, Text *out, Error *error);
+
+/* The precompiled header, which is built if need be. Without one, compiles are only slower. */
+bool toolchain_precompiled(Toolchain *toolchain, Path *path);
+
+#endif

@@ -1,0 +1,27 @@
+/* Waits for a box to end, keeping its output and its wall-clock deadline. */
+#ifndef GRADER_RUN_WATCH_H
+#define GRADER_RUN_WATCH_H
+
+#include "grader/rater/log.h"
+#include "sandbox/box.h"
+
+typedef struct {
+  const Box *box;
+  Log *log;
+  int64_t wall_seconds;
+  int abort_on; /* the box is stopped once this is readable; -1 for never */
+  int backlog;  /* no time is charged while this pipe holds something; -1 for none */
+} Watch;
+
+typedef struct {
+  Ending ending;
+  bool timed_out;
+  bool crowded; /* other work kept the machine's cores busy meanwhile */
+} Watched;
+
+bool watch_box(const Watch *watch, Watched *watched, Error *error);
+
+/* Whether it used up `cpu_seconds`. */
+bool ran_out_of_cpu(const Ending *ending, int64_t cpu_seconds);
+
+#endif

@@ -1,0 +1,23 @@
+/* A folder under $TMPDIR for one process's scratch files. The process holds a lock on it, so the
+ * next one to start can tell that it was abandoned, and clears it. */
+#ifndef SANDBOX_WORKSPACE_H
+#define SANDBOX_WORKSPACE_H
+
+#include "sandbox/system.h"
+
+typedef struct {
+  Path path;
+  int lock;
+  unsigned long folders_made;
+} Workspace;
+
+bool workspace_open(Workspace *workspace, Error *error);
+void workspace_close(Workspace *workspace);
+
+/* A new, empty folder in it that a box can write to. */
+bool workspace_make_scratch(Workspace *workspace, Path *scratch, Error *error);
+
+/* Removes as much as it can, and follows no link. */
+void remove_tree(const char *path);
+
+#endif

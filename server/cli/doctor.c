@@ -1,0 +1,86 @@
+/* Tries each thing that grading depends on, and says how to mend what fails. */
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+
+#include "grader/formats/report_json.h"
+#include "sandbox/walls.h"
+#include "server/cli/commands.h"
+#include "server/cli/desk.h"
+
+enum { LEAST_FREE_MIB = 100 };
+
+static const char *const TRIALS[LANGUAGE_COUNT] = {
+    "#include <math.h>\n#include \"simulator.h\"\nvoid Calculate(Matrix **k, Matrix **v, size_t n, "
+    "Rater *r, Gpu *g) {}\n",
+    "namespace sjtu {\nvoid Calculate(std::vector<Matrix *>, std::vector<Matrix *>, Rater &, "
+    "GpuSimulator &, MatrixMemoryAllocator) {}\n}\n",
+};
+
+static bool tell(Call *call, const char *what, bool works, const char *if_not, const Error *error) {
+  text_printf(&call->out, "%-8s%s", works ? "ok" : if_not, what);
+  if (!works) text_printf(&call->out, ": %s", error->text);
+  text_add_string(&call->out, "\n");
+  return works;
+}
+
+static bool check_walls(Call *call) {
+  Walls walls;
+  Error outer, inner;
+  const bool bubblewrap = walls_choose("bubblewrap", &walls, &outer),
+             landlock = walls_choose("landlock", &walls, &inner);
+  const char *severity = bubblewrap || landlock ? "warning" : "FAILED"; /* one wall is enough */
+  tell(call, "bubblewrap", bubblewrap, severity, &outer);
+  tell(call, landlock ? phrase("Landlock, ABI %d", walls.landlock_abi).text : "Landlock", landlock,
+       severity, &inner);
+  return bubblewrap || landlock;
+}
+
+static bool try_compiler(Language language, Error *error) {
+  const Job job = {.rules = rules_default(),
+                   .language = language,
+                   .file_name = source_file_name("", language),
+                   .source = string_bytes(TRIALS[language])};
+  AUTO_TEXT Text encoded = {0};
+  Desk desk = {0};
+  const bool ran = desk_open(&desk, NULL, error) && desk_grade(&desk, job, &encoded, error);
+  desk_close(&desk);
+  AUTO_FREE Report *report = ran ? report_decode(text_bytes(&encoded)) : NULL;
+  if (report && report->status == STATUS_GRADED) return true;
+  return fail(error, "%s. Install %s and binutils under /usr",
+              report ? report->message : error->text,
+              language == LANGUAGE_C ? "gcc, libc6-dev" : "g++");
+}
+
+static bool try_data_folder(Call *call, Error *error) {
+  struct stat folder;
+  struct statvfs disk;
+  if (!(call->store = store_open(call->folder, STORE_MUST_EXIST, error)) ||
+      !store_verify(call->store, error))
+    return false;
+  store_begin(call->store);
+  if (!store_commit(call->store, error))
+    return fail(error, "%s; run this as the folder's owner", error->text);
+  if (stat(call->folder, &folder) != 0 || statvfs(call->folder, &disk) != 0)
+    return fail_errno(error, "cannot examine it");
+  if (folder.st_mode & 077)
+    return fail(error, "other users can reach it; run chmod 700 %s", call->folder);
+  return (uint64_t)disk.f_bavail * disk.f_frsize >> 20 >= LEAST_FREE_MIB ||
+         fail(error, "its disk has under %d MiB free; make room", LEAST_FREE_MIB);
+}
+
+static Exit doctor(Call *call) {
+  Error error;
+  const bool walled = check_walls(call);
+  bool well = walled;
+  for (Language language = 0; walled && language < LANGUAGE_COUNT; ++language)
+    well &= tell(call, phrase("grading %s", LANGUAGE_NAMES[language]).text,
+                 try_compiler(language, &error), "FAILED", &error);
+  well &= tell(call, phrase("data folder %s", call->folder).text, try_data_folder(call, &error),
+               "FAILED", &error);
+  return well ? EXIT_DONE : EXIT_REFUSED;
+}
+
+const Command DOCTOR_COMMANDS[] = {
+    {"doctor", "", "Check the sandbox, the compilers and the data folder", OWN_DATA, doctor, {{0}}},
+    {0},
+};

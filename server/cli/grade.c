@@ -1,0 +1,55 @@
+#include "grader/formats/report_json.h"
+#include "server/cli/commands.h"
+#include "server/cli/desk.h"
+#include "server/course/views.h"
+
+static void write_json(Call *call, const Assignment *assignment, const Job *job, Bytes report) {
+  AUTO_JSON cJSON *head = cJSON_CreateObject();
+  json_add_string(head, "assignment", assignment->name);
+  json_add_string(head, "language", LANGUAGE_NAMES[job->language]);
+  json_add_bool(head, "practice", !call_option(call, "--dataset"));
+  json_add_string(head, "file_name", job->file_name.text);
+  view_join(head, report, &call->out);
+  text_add_string(&call->out, "\n");
+}
+
+static bool grade_job(Call *call, const Job *job, Text *report) {
+  const char *folder = call_option(call, "--dataset");
+  Desk desk = {0};
+  const bool graded = (!folder || dataset_load(&job->rules, folder, &desk.data, &call->error)) &&
+                      desk_open(&desk, call_option(call, "--sandbox"), &call->error) &&
+                      desk_grade(&desk, *job, report, &call->error);
+  desk_close(&desk);
+  return graded;
+}
+
+static Exit grade(Call *call) {
+  const Assignment assignment = assignment_default();
+  AUTO_TEXT Text source = {0}, report = {0};
+  Job job;
+  const Exit status = desk_read_job(call->operands[0], &assignment, &source, &job, &call->error);
+  if (status != EXIT_DONE) return status;
+  if (!grade_job(call, &job, &report)) return EXIT_BROKEN;
+  if (call_option(call, "--json")) {
+    write_json(call, &assignment, &job, text_bytes(&report));
+  } else {
+    view_report_text(text_bytes(&report), job.file_name.text, job.source, &call->out);
+  }
+  AUTO_FREE Report *found = report_decode(text_bytes(&report));
+  call->error = (Error){0};
+  return found && found->status == STATUS_GRADED && found->figures.wrong_elements == 0
+             ? EXIT_DONE
+             : EXIT_REFUSED;
+}
+
+const Command GRADE_COMMANDS[] = {
+    {"grade",
+     "FILE",
+     "Grade one file with no server, and print its report",
+     NO_DATA,
+     grade,
+     {{"--json", "print the report as JSON"},
+      {"--dataset DIR", "use keys.txt, values.txt, queries.txt and ans.txt, not the sample data"},
+      SANDBOX_OPTION}},
+    {0},
+};

@@ -1,0 +1,118 @@
+#include "server/course/intake.h"
+
+#include <string.h>
+#include <strings.h>
+
+#include "server/store/assignments.h"
+#include "server/store/jobs.h"
+
+enum { UNFINISHED_RETRY_SECONDS = 5 };
+
+bool assignment_is_visible(const Assignment *assignment, const User *user, int64_t now) {
+  return user->is_ta || now >= assignment->schedule.opens;
+}
+
+static bool is_open(const Assignment *assignment, int64_t now) {
+  return now >= assignment->schedule.opens &&
+         (!assignment->schedule.closes || now <= assignment->schedule.closes);
+}
+
+typedef struct {
+  int count;
+  Assignment last;
+  Text names;
+} Candidates;
+
+static void consider(Candidates *candidates, const Assignment *assignment) {
+  text_printf(&candidates->names, "%s%s", candidates->count++ ? ", " : "", assignment->name);
+  candidates->last = *assignment;
+}
+
+/* With none open, the only visible one will do: its leaderboard stays, and a late submission hears
+ * when it closed. */
+static bool choose_only_one(Store *store, const User *user, int64_t now, Assignment *assignment,
+                            Refusal *refusal) {
+  Candidates open = {0}, visible = {0};
+  for (Assignment each = {0}; assignments_next(store, &each);) {
+    if (is_open(&each, now)) consider(&open, &each);
+    if (assignment_is_visible(&each, user, now)) consider(&visible, &each);
+  }
+  const Candidates *best = open.count ? &open : &visible;
+  *assignment = best->last;
+  const bool chosen = best->count == 1 ||
+                      (best->count ? refuse(refusal, 400, "which_assignment",
+                                            "name the assignment with ?assignment=, one of: %s",
+                                            text_string(&best->names))
+                                   : refuse(refusal, 404, "no_assignment",
+                                            "no assignment is open yet; try again when one is"));
+  text_free(&open.names);
+  text_free(&visible.names);
+  return chosen;
+}
+
+bool intake_choose_assignment(Store *store, const char *name, const User *user, int64_t now,
+                              Assignment *assignment, Refusal *refusal) {
+  if (!name) return choose_only_one(store, user, now, assignment, refusal);
+  return (assignments_find(store, name, assignment) &&
+          assignment_is_visible(assignment, user, now)) ||
+         refuse(refusal, 404, "no_assignment",
+                "there is no assignment '%s'; /api/v1/assignments lists them",
+                phrase_clean_string(name).text);
+}
+
+/* In a URL, the pluses of "c++" arrive as spaces. */
+static bool parse_language(const char *name, Language *language, Refusal *refusal) {
+  static const char *const CXX[] = {"c++", "c  ", "cpp", "cxx"};
+  *language = LANGUAGE_CXX;
+  for (size_t i = 0; i < COUNT_OF(CXX); ++i)
+    if (strcasecmp(name, CXX[i]) == 0) return true;
+  *language = LANGUAGE_C;
+  return strcasecmp(name, "c") == 0 ||
+         refuse(refusal, 400, "bad_language", "the language must be c or c++, not '%s'",
+                phrase_clean_string(name).text);
+}
+
+bool intake_examine(NewSubmission *submission, const char *language, const char *file_name,
+                    Refusal *refusal) {
+  const Assignment *assignment = submission->assignment;
+  const long long most_kib = assignment->rules.limits.source_kib;
+  if ((long long)bytes_size(submission->source) > most_kib * 1024)
+    return refuse(refusal, 413, "too_large",
+                  "the source is larger than the limit of %lld KiB; send only the file that "
+                  "defines Calculate",
+                  most_kib);
+  Error why;
+  const SourceProblem problem = source_check(submission->source, &why);
+  if (problem == SOURCE_MISSING) return refuse(refusal, 400, "no_source", "%s", why.text);
+  if (problem == SOURCE_NOT_TEXT) return refuse(refusal, 415, "not_source", "%s", why.text);
+  if (!language) submission->language = source_language(file_name, submission->source);
+  if (language && !parse_language(language, &submission->language, refusal)) return false;
+  submission->file_name = source_file_name(file_name, submission->language);
+  return assignment_takes(assignment, submission->language) ||
+         refuse(refusal, 400, "bad_language",
+                "'%s' does not take solutions in %s; write yours in %s", assignment->name,
+                LANGUAGE_NAMES[submission->language], LANGUAGE_NAMES[!submission->language]);
+}
+
+static bool check_unfinished(Store *store, const NewSubmission *submission, Refusal *refusal) {
+  const long long most = submission->assignment->rules.limits.unfinished;
+  if (jobs_count_unfinished(store, submission->user->id) < most) return true;
+  refusal->retry_seconds = UNFINISHED_RETRY_SECONDS;
+  return refuse(refusal, 429, "too_many_unfinished",
+                "you have %lld unfinished submissions, which is the limit; wait for one to finish",
+                most);
+}
+
+bool intake_accept(Store *store, const NewSubmission *submission, int64_t *id, Refusal *refusal) {
+  bool same = false;
+  *id = submission->idempotency_key ? submissions_find_repeat(store, submission, &same) : 0;
+  if (*id)
+    return same ||
+           refuse(
+               refusal, 409, "idempotency_conflict",
+               "this Idempotency-Key belongs to submission %lld, which is different; use a new key",
+               (long long)*id);
+  if (!check_unfinished(store, submission, refusal)) return false;
+  *id = submissions_add(store, submission);
+  return true;
+}

@@ -1,0 +1,22 @@
+/* Decides whether a submission is accepted. */
+#ifndef SERVER_COURSE_INTAKE_H
+#define SERVER_COURSE_INTAKE_H
+
+#include "server/course/refusal.h"
+#include "server/store/submissions.h"
+
+bool assignment_is_visible(const Assignment *assignment, const User *user, int64_t now);
+
+/* The one called `name`, or for NULL the only open one. */
+bool intake_choose_assignment(Store *store, const char *name, const User *user, int64_t now,
+                              Assignment *assignment, Refusal *refusal);
+
+/* Checks the source, and fills in the language and the file name. `language` may be NULL, and
+ * `file_name` empty. */
+bool intake_examine(NewSubmission *submission, const char *language, const char *file_name,
+                    Refusal *refusal);
+
+/* Stores it, within the caller's transaction, or finds it if it is a repeat. */
+bool intake_accept(Store *store, const NewSubmission *submission, int64_t *id, Refusal *refusal);
+
+#endif

@@ -1,0 +1,18 @@
+/* Submissions and assignments as users see them, for routes and commands alike. */
+#ifndef SERVER_COURSE_VIEWS_H
+#define SERVER_COURSE_VIEWS_H
+
+#include "server/store/submissions.h"
+
+/* One JSON object with the members of `head` and then those of an encoded report. */
+void view_join(const cJSON *head, Bytes report, Text *out);
+/* An encoded report, for a terminal. */
+void view_report_text(Bytes report, const char *file_name, Bytes source, Text *out);
+
+void view_submission_json(Store *store, const Submission *submission, Text *out);
+void view_submission_text(Store *store, const Submission *submission, Text *out);
+
+/* Its links start with `root`. */
+void view_assignment(const Assignment *assignment, const char *root, cJSON *object);
+
+#endif

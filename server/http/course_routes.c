@@ -1,0 +1,70 @@
+/* What anyone may see: assignments and their leaderboards. */
+#include "grader/formats/times.h"
+#include "grader/run/toolchain.h"
+#include "sandbox/embed.h"
+#include "server/course/intake.h"
+#include "server/course/table.h"
+#include "server/course/views.h"
+#include "server/daemon.h"
+#include "server/http/routes.h"
+#include "server/store/assignments.h"
+#include "server/store/standings.h"
+
+EMBED(starter, "examples/starter.c")
+
+static bool choose(Request *request, const char *name, Assignment *assignment) {
+  return intake_choose_assignment(request->store, name, &request->user, time_now(), assignment,
+                                  &request->refusal);
+}
+
+static bool build_leaderboard(Request *request) {
+  Assignment assignment;
+  Page page;
+  bool as_text;
+  if (!request_page(request, &page) || !request_wants_text(request, &as_text) ||
+      !choose(request, request_argument(request, "assignment"), &assignment))
+    return false;
+  AUTO_JSON cJSON *json = cJSON_CreateObject();
+  cJSON *entries = cJSON_CreateArray();
+  const int64_t total = standings_list(request->store, assignment.id, page, entries);
+  json_add_string(json, "assignment", assignment.name);
+  json_add_integer(json, "total", total);
+  entries = json_add(json, "entries", entries);
+  if (!as_text) return reply_json(request, json);
+  request->reply.type = TEXT_TYPE;
+  text_printf(&request->reply.body, "%s: %lld ranked\n", assignment.name, (long long)total);
+  table_write(entries, &request->reply.body);
+  return true;
+}
+
+bool get_leaderboard(Request *request) {
+  const char *name = request_argument(request, "assignment");
+  Page page;
+  bool as_text;
+  if (!request_page(request, &page) || !request_wants_text(request, &as_text)) return false;
+  const Phrase key =
+      phrase("%d %d %d %lld %lld %s%s", request->user.id != 0, request->user.is_ta, as_text,
+             (long long)page.limit, (long long)page.offset, name ? "=" : "", name ? name : "");
+  return page_cache_serve(&request->daemon->pages, request, key, build_leaderboard);
+}
+
+bool list_assignments(Request *request) {
+  AUTO_JSON cJSON *json = cJSON_CreateObject();
+  cJSON *list = json_add_array(json, "assignments");
+  for (Assignment each = {0}; assignments_next(request->store, &each);)
+    if (assignment_is_visible(&each, &request->user, time_now()))
+      view_assignment(&each, request_root(request), json_add_object(list, NULL));
+  return reply_json(request, json);
+}
+
+bool get_assignment_file(Request *request) {
+  const char *file = request->holes[1];
+  Assignment assignment;
+  if (!choose(request, request->holes[0], &assignment)) return false;
+  for (Language language = 0; language < LANGUAGE_COUNT; ++language)
+    if (strcmp(file, toolchain_header_name(language)) == 0)
+      return reply_bytes(request, TEXT_TYPE, toolchain_header(language));
+  if (strcmp(file, "starter.c") == 0) return reply_bytes(request, TEXT_TYPE, starter());
+  return deny(request, 404, "no_file",
+              "the assignment has no such file; /api/v1/assignments has its links");
+}

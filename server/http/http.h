@@ -1,0 +1,35 @@
+/* The HTTP server, driven by the daemon's event loop. */
+#ifndef SERVER_HTTP_HTTP_H
+#define SERVER_HTTP_HTTP_H
+
+#include "sandbox/system.h"
+
+typedef struct Daemon Daemon;
+typedef struct Http Http;
+
+typedef struct {
+  const char *listen;                    /* HOST:PORT */
+  const char *tls_certificate, *tls_key; /* paths; both or neither */
+} HttpOptions;
+
+Http *http_open(Daemon *daemon, const HttpOptions *options, Error *error);
+/* Answers those who wait, and gives replies some time to leave. */
+void http_close(Http *http, int64_t most_milliseconds);
+
+const char *http_url(const Http *http);
+
+/* Call http_serve when this is readable, and after the patience, in milliseconds, at the latest. */
+int http_descriptor(const Http *http);
+int http_patience(const Http *http, int most);
+bool http_serve(Http *http, Error *error);
+
+/* Answers those who wait for this submission. */
+void http_wake(Http *http, int64_t submission_id);
+
+/* Answers those who have waited long enough, and drops clients that never finish a request. */
+void http_enforce_deadlines(Http *http);
+
+void http_stop_listening(Http *http);
+int http_count_connections(const Http *http);
+
+#endif

@@ -1,0 +1,51 @@
+#include "server/http/page_cache.h"
+
+#include "grader/formats/dataset_files.h"
+#include "grader/formats/times.h"
+
+static void forget(PageCache *cache, size_t index) {
+  if (cache->pages[index].response) MHD_destroy_response(cache->pages[index].response);
+  cache->pages[index].response = NULL;
+}
+
+void page_cache_clear(PageCache *cache) {
+  for (size_t i = 0; i < COUNT_OF(cache->pages); ++i) forget(cache, i);
+}
+
+static bool find(PageCache *cache, Request *request, const char *key) {
+  const int64_t generation = store_generation(request->store), second = time_now();
+  if (generation != cache->generation || second != cache->second) page_cache_clear(cache);
+  cache->generation = generation;
+  cache->second = second;
+  for (size_t i = 0; i < COUNT_OF(cache->pages); ++i) {
+    if (!cache->pages[i].response || strcmp(cache->pages[i].key.text, key) != 0) continue;
+    request->reply.ready = cache->pages[i].response;
+    FORMAT(request->reply.etag, "%s", cache->pages[i].etag);
+    return true;
+  }
+  return false;
+}
+
+static void keep(PageCache *cache, Reply *reply, Phrase key) {
+  const size_t index = cache->next++ % COUNT_OF(cache->pages);
+  forget(cache, index);
+  cache->pages[index].key = key;
+  FORMAT(cache->pages[index].etag, "%s", reply->etag);
+  cache->pages[index].response = reply->ready = reply_build(reply, 0);
+}
+
+bool page_cache_serve(PageCache *cache, Request *request, Phrase key, bool (*build)(Request *)) {
+  Reply *reply = &request->reply;
+  if (!find(cache, request, key.text)) {
+    store_begin_reading(request->store);
+    const bool built = build(request);
+    store_end_reading(request->store);
+    if (!built || reply->body.failed || store_has_failed(request->store)) return false;
+    FORMAT(reply->etag, "\"%.32s\"", hash_of(text_bytes(&reply->body)).text);
+    keep(cache, reply, key);
+  }
+  const char *known = request_header(request, "If-None-Match");
+  if (known && strstr(known, reply->etag))
+    reply->status = 304; /* libmicrohttpd leaves out the body */
+  return true;
+}

@@ -1,0 +1,22 @@
+/* The routes. */
+#ifndef SERVER_HTTP_ROUTES_H
+#define SERVER_HTTP_ROUTES_H
+
+#include "server/http/request.h"
+
+/* Finds out who is asking, before the body is read. */
+void routes_authenticate(Request *request);
+
+/* Fills in the reply, or else `wait_for`. */
+void routes_answer(Request *request);
+
+/* Refuses with 503, and returns false. */
+bool reply_unavailable(Request *request, const char *cause);
+
+typedef bool Handler(Request *request);
+
+Handler post_submission, list_submissions, get_submission, get_source; /* submission_routes.c */
+Handler get_leaderboard, list_assignments, get_assignment_file;        /* course_routes.c */
+Handler get_health, get_metrics;                                       /* operator_routes.c */
+
+#endif

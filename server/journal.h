@@ -1,0 +1,10 @@
+/* The daemon's log: one line an event, on stderr. */
+#ifndef SERVER_JOURNAL_H
+#define SERVER_JOURNAL_H
+
+#include "grader/rater/text.h"
+
+/* Whatever the arguments hold, this writes one line of plain text. */
+PRINTF_LIKE(1) void journal(const char *format, ...);
+
+#endif

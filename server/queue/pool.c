@@ -1,0 +1,166 @@
+#include "server/queue/pool.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "sandbox/spawn.h"
+#include "server/journal.h"
+
+enum { RESTART_PAUSE_MILLISECONDS = 1000, MOST_FRAME_BYTES = 8 << 20 };
+
+static bool flush(Worker *worker) {
+  while (worker->sent < worker->out.length) {
+    const ssize_t size = send(worker->socket, worker->out.bytes + worker->sent,
+                              worker->out.length - worker->sent, MSG_NOSIGNAL);
+    if (size < 0) return errno == EAGAIN || errno == EINTR;
+    worker->sent += (size_t)size;
+  }
+  text_free(&worker->out);
+  worker->sent = 0;
+  return true;
+}
+
+static bool send_frame(Worker *worker, FrameKind kind, Bytes body) {
+  frame_add(&worker->out, kind, body);
+  return !worker->out.failed && flush(worker);
+}
+
+static void discard(Worker *worker) {
+  spawn_kill(&worker->pid);
+  close_descriptor(&worker->socket);
+  text_free(&worker->in);
+  text_free(&worker->out);
+  *worker = (Worker){0};
+}
+
+static void bury(Pool *pool, Worker *worker) {
+  const int64_t job = worker->job;
+  pool->cannot_start = !worker->has_started;
+  journal("worker=%d is gone", (int)worker->pid);
+  discard(worker);
+  if (pool->cannot_start) worker->start_at = now_milliseconds() + RESTART_PAUSE_MILLISECONDS;
+  if (job) dispatcher_settle(pool->dispatcher, job, &(Outcome){.failure = {"its worker died"}});
+}
+
+static bool start(const Pool *pool, Worker *worker, Error *error) {
+  AUTO_CLOSE int theirs = -1, program = open("/proc/self/exe", O_PATH | O_CLOEXEC);
+  worker->socket = -1;
+  if (program < 0) return fail_errno(error, "cannot find this program");
+  if (!make_socket_pair(SOCK_STREAM, &worker->socket, &theirs, error)) return false;
+  Path scratch;
+  FORMAT(scratch.text, "TMPDIR=%s", getenv("TMPDIR") ? getenv("TMPDIR") : "");
+  const Spawn how = {.argv = (const char *const[]){"attnjudge", LOCAL_WORKER_COMMAND, NULL},
+                     .environment = (const char *const[]){scratch.text, NULL},
+                     .program = program,
+                     .fds = (const int[]){theirs, -1, STDERR_FILENO},
+                     .fd_count = 3};
+  const char *setup = (const char *)&pool->setup;
+  return set_nonblocking(worker->socket, error) && spawn(&how, &worker->pid, error) &&
+         (send_frame(worker, FRAME_SETUP, (Bytes){setup, setup + sizeof pool->setup}) ||
+          fail_errno(error, "it does not listen"));
+}
+
+static bool send_dataset(Pool *pool, Worker *worker, Bytes hash) {
+  AUTO_TEXT Text data = {0};
+  dispatcher_read_dataset(pool->dispatcher, phrase_clean(hash.start, bytes_size(hash)).text, &data);
+  return send_frame(worker, FRAME_DATASET, text_bytes(&data));
+}
+
+static bool obey(Pool *pool, Worker *worker, FrameKind kind, Bytes body) {
+  if (kind == FRAME_WANT) return send_dataset(pool, worker, body);
+  if (kind == FRAME_READY && !worker->job) {
+    if (!worker->has_started) journal("worker=%d is ready", (int)worker->pid);
+    worker->has_started = worker->is_idle = true;
+    pool->cannot_start = false;
+    return true;
+  }
+  if (kind != FRAME_OUTCOME || !worker->job) return false;
+  const Outcome outcome = outcome_decode(body);
+  dispatcher_settle(pool->dispatcher, worker->job, &outcome);
+  worker->job = 0;
+  return true;
+}
+
+static bool receive(Pool *pool, Worker *worker) {
+  char piece[64 * 1024];
+  const ssize_t size = read(worker->socket, piece, sizeof piece);
+  if (size <= 0) return size < 0 && (errno == EAGAIN || errno == EINTR);
+  Text *in = &worker->in;
+  text_add(in, piece, (size_t)size);
+  for (Frame frame; !in->failed && in->length >= sizeof frame;
+       text_drop_front(in, sizeof frame + frame.size)) {
+    memcpy(&frame, in->bytes, sizeof frame);
+    if (in->length < sizeof frame + frame.size) return frame.size <= MOST_FRAME_BYTES;
+    const char *body = in->bytes + sizeof frame;
+    if (!obey(pool, worker, (FrameKind)frame.kind, (Bytes){body, body + frame.size})) return false;
+  }
+  return !in->failed;
+}
+
+void pool_watch(const Pool *pool, struct pollfd *events) {
+  for (int i = 0; i < pool->count; ++i) {
+    const Worker *worker = &pool->workers[i];
+    events[i] = (struct pollfd){worker->pid ? worker->socket : -1,
+                                POLLIN | (worker->out.length ? POLLOUT : 0), 0};
+  }
+}
+
+void pool_react(Pool *pool, const struct pollfd *events) {
+  for (int i = 0; i < pool->count; ++i) {
+    Worker *worker = &pool->workers[i];
+    if (events[i].revents && (!receive(pool, worker) || !flush(worker))) bury(pool, worker);
+  }
+}
+
+static void give_job(Pool *pool, Worker *worker) {
+  AUTO_TEXT Text job = {0};
+  const int64_t id = dispatcher_take(pool->dispatcher, &job);
+  if (!id) return;
+  worker->is_idle = false;
+  if (send_frame(worker, FRAME_JOB, text_bytes(&job))) {
+    worker->job = id;
+    return;
+  }
+  dispatcher_put_back(pool->dispatcher, id); /* it died while idle, which is not the job's doing */
+  bury(pool, worker);
+}
+
+void pool_feed(Pool *pool) {
+  for (Worker *worker = pool->workers; worker < pool->workers + pool->count; ++worker) {
+    Error error;
+    if (worker->is_idle) give_job(pool, worker);
+    if (worker->pid || pool->dispatcher->draining || now_milliseconds() < worker->start_at ||
+        start(pool, worker, &error))
+      continue;
+    journal("cannot start a worker: %s", error.text);
+    bury(pool, worker);
+  }
+}
+
+int pool_count_alive(const Pool *pool) {
+  int alive = 0;
+  for (int i = 0; i < pool->count; ++i) alive += pool->workers[i].has_started;
+  return alive;
+}
+
+bool pool_is_busy(const Pool *pool) {
+  for (int i = 0; i < pool->count; ++i)
+    if (pool->workers[i].job) return true;
+  return false;
+}
+
+/* An idle worker clears its scratch files and leaves when its socket ends. */
+void pool_close(Pool *pool) {
+  Worker *end = pool->workers + pool->count;
+  for (Worker *worker = pool->workers; worker < end; ++worker)
+    if (worker->pid && !worker->job) close_descriptor(&worker->socket);
+  for (Worker *worker = pool->workers; worker < end; ++worker) {
+    if (!worker->pid) continue;
+    if (!worker->job && waitpid(worker->pid, NULL, 0) > 0) worker->pid = 0;
+    discard(worker);
+  }
+}

@@ -1,0 +1,19 @@
+/* The data folder. */
+#ifndef SERVER_STORE_FOLDER_H
+#define SERVER_STORE_FOLDER_H
+
+#include "server/store/store.h"
+
+/* `given` if there is one, else $ATTNJUDGE_DATA, else the installed package's, else ./data. */
+const char *data_folder_choose(const char *given);
+
+/* Opens the folder, and sees to it that the database's file exists and is safe there. */
+bool data_folder_open(const char *folder, StoreMode mode, int *fd, Error *error);
+
+/* Refuses network file systems, by statfs's f_type. */
+bool data_folder_check_file_system(long type, const char *folder, Error *error);
+
+/* Takes the lock that a daemon holds for as long as it lives. */
+bool data_folder_claim(const char *folder, int *lock, Error *error);
+
+#endif

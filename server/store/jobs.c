@@ -1,0 +1,106 @@
+#include "server/store/jobs.h"
+
+#include "grader/formats/job.h"
+#include "grader/formats/rules_json.h"
+#include "grader/formats/times.h"
+#include "server/store/query.h"
+#include "server/store/standings.h"
+
+#define WAITING "jobs.id NOT IN (SELECT job_id FROM running)"
+
+/* A job joins the turn that is being served, unless its user has had a job in that turn. */
+void jobs_add(Store *store, int64_t submission_id, int64_t user_id, int64_t revision) {
+  const int64_t turn =
+      RUN(store,
+          "UPDATE users SET last_turn = max(last_turn + 1, coalesce((SELECT min(turn) FROM jobs),"
+          " (SELECT max(last_turn) FROM users) + 1)) WHERE id = ? RETURNING last_turn",
+          INT(user_id));
+  RUN(store, "INSERT INTO jobs (submission_id, revision_id, turn, queued_at) VALUES (?, ?, ?, ?)",
+      INT(submission_id), INT(revision), INT(turn), INT(time_now()));
+}
+
+static void encode_job(Store *store, int64_t job_id, Text *out) {
+  AUTO_QUERY Query row =
+      QUERY(store,
+            "SELECT rules, language, file_name, iif(practice, '', dataset_hash), practice, bytes "
+            "FROM jobs j"
+            " JOIN revisions r ON r.id = j.revision_id JOIN submissions s ON s.id = j.submission_id"
+            " JOIN sources c ON c.submission_id = s.id WHERE j.id = ?",
+            INT(job_id));
+  if (!query_next(&row)) return;
+  Job job = {
+      .language = find_name(LANGUAGE_NAMES, LANGUAGE_COUNT, query_text(&row, 1)) == LANGUAGE_CXX
+                      ? LANGUAGE_CXX
+                      : LANGUAGE_C,
+      .show_values = query_integer(&row, 4),
+      .source = query_bytes(&row, 5)};
+  FORMAT(job.file_name.text, "%s", query_text(&row, 2));
+  FORMAT(job.dataset.text, "%s", query_text(&row, 3));
+  Error error = {"out of memory"};
+  if (!rules_decode(query_bytes(&row, 0), &job.rules, &error) || !job_encode(&job, out))
+    store_fail(store, "%s", error.text);
+}
+
+int64_t jobs_take(Store *store, Text *job, int64_t *waited_seconds) {
+  const int64_t id = RUN(store, "SELECT id FROM jobs WHERE " WAITING " ORDER BY turn, id LIMIT 1");
+  if (!id) return 0;
+  encode_job(store, id, job);
+  *waited_seconds = time_now() - RUN(store, "SELECT queued_at FROM jobs WHERE id = ?", INT(id));
+  RUN(store, "INSERT INTO running VALUES (?)", INT(id));
+  return store->failed ? 0 : id;
+}
+
+void jobs_put_back(Store *store, int64_t job_id) {
+  RUN(store, "DELETE FROM running WHERE job_id = ?", INT(job_id));
+}
+
+int64_t jobs_note_failure(Store *store, int64_t job_id) {
+  return RUN(store, "UPDATE jobs SET failures = failures + 1 WHERE id = ? RETURNING failures",
+             INT(job_id));
+}
+
+static int64_t add_result(Store *store, int64_t job_id, const Report *report, Bytes json) {
+  const Figures *figures = &report->figures;
+  const bool graded = report->status == STATUS_GRADED;
+  return RUN(
+      store,
+      "INSERT INTO results (submission_id, revision_id, dataset_hash, graded_at, status, "
+      "error_rate,"
+      " max_hbm, max_sram, cycles, score, message, report)"
+      " SELECT s.id, r.id, iif(practice, NULL, dataset_hash), ?, ?, ?, ?, ?, ?, ?, ?, CAST(? AS "
+      "TEXT) FROM jobs j"
+      " JOIN submissions s ON s.id = j.submission_id JOIN revisions r ON r.id = j.revision_id"
+      " WHERE j.id = ? RETURNING id",
+      INT(time_now()), TEXT(STATUS_NAMES[report->status]),
+      graded ? REAL(figures->error_rate) : NONE, graded ? INT(figures->max_hbm) : NONE,
+      graded ? INT(figures->max_sram) : NONE, graded ? INT(figures->cycles) : NONE,
+      graded ? REAL(figures->score) : NONE, TEXT(report->message), BLOB(json), INT(job_id));
+}
+
+int64_t jobs_finish(Store *store, int64_t job_id, const Report *report, Bytes report_json) {
+  const int64_t result = add_result(store, job_id, report, report_json);
+  if (!result) return 0;
+  const int64_t submission =
+      RUN(store, "DELETE FROM jobs WHERE id = ? RETURNING submission_id", INT(job_id));
+  RUN(store, "UPDATE submissions SET result_id = ? WHERE id = ?", INT(result), INT(submission));
+  standings_refresh_for(store, submission);
+  return submission;
+}
+
+int64_t jobs_position(Store *store, int64_t submission_id) {
+  return RUN(store,
+             "SELECT count(*) FROM (SELECT turn, id FROM jobs WHERE submission_id = ? AND " WAITING
+             ") mine JOIN jobs ON (jobs.turn, jobs.id) <= (mine.turn, mine.id) WHERE " WAITING,
+             INT(submission_id));
+}
+
+int64_t jobs_count_unfinished(Store *store, int64_t user_id) {
+  return RUN(store, "SELECT count(*) FROM submissions WHERE user_id = ? AND result_id IS NULL",
+             INT(user_id));
+}
+
+QueueState jobs_state(Store *store) {
+  const int64_t oldest = RUN(store, "SELECT min(queued_at) FROM jobs WHERE " WAITING);
+  return (QueueState){RUN(store, "SELECT count(*) FROM jobs"),
+                      RUN(store, "SELECT count(*) FROM running"), oldest ? time_now() - oldest : 0};
+}

@@ -1,0 +1,32 @@
+/* The queue, in which users take turns, and the results that come out of it. */
+#ifndef SERVER_STORE_JOBS_H
+#define SERVER_STORE_JOBS_H
+
+#include "grader/formats/report_json.h"
+#include "server/store/store.h"
+
+void jobs_add(Store *store, int64_t submission_id, int64_t user_id, int64_t revision);
+
+/* Marks the first waiting job as running, adds it encoded, and returns its id, or 0. The marks are
+ * this process's own and need no transaction. */
+int64_t jobs_take(Store *store, Text *job, int64_t *waited_seconds);
+void jobs_put_back(Store *store, int64_t job_id);
+
+/* Returns how often we have failed at this job now. */
+int64_t jobs_note_failure(Store *store, int64_t job_id);
+
+/* Stores the result, deletes the job, and returns its submission; 0 if the job was gone. */
+int64_t jobs_finish(Store *store, int64_t job_id, const Report *report, Bytes report_json);
+
+/* Counted from 1; 0 if the submission is running or done. */
+int64_t jobs_position(Store *store, int64_t submission_id);
+
+int64_t jobs_count_unfinished(Store *store, int64_t user_id);
+
+typedef struct {
+  int64_t jobs, running, oldest_wait_seconds;
+} QueueState;
+
+QueueState jobs_state(Store *store);
+
+#endif

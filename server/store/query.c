@@ -1,0 +1,122 @@
+#include "server/store/query.h"
+
+#include <string.h>
+
+#include "grader/formats/times.h"
+
+void store_fail(Store *store, const char *format, ...) {
+  if (store->failed) return;
+  store->failed = true;
+  va_list arguments;
+  va_start(arguments, format);
+  vformat_into(store->failure.text, sizeof store->failure.text, format, arguments);
+  va_end(arguments);
+}
+
+static bool succeeded(Store *store, int code) {
+  if (code == SQLITE_OK || code == SQLITE_ROW || code == SQLITE_DONE) return true;
+  const int cause = sqlite3_system_errno(store->database);
+  const bool from_system = cause && (code == SQLITE_IOERR || code == SQLITE_CANTOPEN);
+  store_fail(store, "database: %s%s", sqlite3_errmsg(store->database),
+             from_system ? phrase(" (%s)", strerror(cause)).text : "");
+  return false;
+}
+
+void store_script(Store *store, const char *sql) {
+  if (!store->failed) succeeded(store, sqlite3_exec(store->database, sql, NULL, NULL, NULL));
+}
+
+Value value_text(const char *string) {
+  return string ? (Value){.type = SQLITE_TEXT, .bytes = string_bytes(string)} : NONE;
+}
+
+static int bind(sqlite3_stmt *statement, int index, Value value) {
+  const char *start = value.bytes.start ? value.bytes.start : "";
+  const sqlite3_destructor_type copy = SQLITE_TRANSIENT; // NOLINT(performance-no-int-to-ptr)
+  switch (value.type) {
+  case SQLITE_INTEGER: return sqlite3_bind_int64(statement, index, value.integer);
+  case SQLITE_FLOAT: return sqlite3_bind_double(statement, index, value.real);
+  case SQLITE_TEXT:
+    return sqlite3_bind_text64(statement, index, start, bytes_size(value.bytes), copy, SQLITE_UTF8);
+  case SQLITE_BLOB:
+    return sqlite3_bind_blob64(statement, index, start, bytes_size(value.bytes), copy);
+  default: return sqlite3_bind_null(statement, index);
+  }
+}
+
+Query query_open(Store *store, const char *sql, const Value *values) {
+  Query query = {store, NULL};
+  if (!store->failed)
+    succeeded(store, sqlite3_prepare_v2(store->database, sql, -1, &query.statement, NULL));
+  for (int i = 0; !store->failed && values[i].type; ++i)
+    succeeded(store, bind(query.statement, i + 1, values[i]));
+  return query;
+}
+
+void query_close(Query *query) {
+  sqlite3_finalize(query->statement); /* repeats an error that query_next has recorded */
+  query->statement = NULL;
+}
+
+bool query_next(Query *query) {
+  if (query->store->failed) return false;
+  const int code = sqlite3_step(query->statement);
+  return succeeded(query->store, code) && code == SQLITE_ROW;
+}
+
+int64_t query_run(Store *store, const char *sql, const Value *values) {
+  AUTO_QUERY Query query = query_open(store, sql, values);
+  if (!query_next(&query)) return 0;
+  const int64_t first = query_integer(&query, 0);
+  while (query_next(&query)) continue;
+  return first;
+}
+
+int64_t query_integer(Query *query, int column) {
+  return sqlite3_column_int64(query->statement, column);
+}
+
+double query_real(Query *query, int column) {
+  return sqlite3_column_double(query->statement, column);
+}
+
+static const char *checked(Query *query, const void *value) {
+  if (!value && sqlite3_errcode(query->store->database) == SQLITE_NOMEM)
+    store_fail(query->store, "out of memory");
+  return value ? value : "";
+}
+
+const char *query_text(Query *query, int column) {
+  return checked(query, sqlite3_column_text(query->statement, column));
+}
+
+Bytes query_bytes(Query *query, int column) {
+  const char *start = checked(query, sqlite3_column_blob(query->statement, column));
+  return (Bytes){
+      start, start + (query->store->failed ? 0 : sqlite3_column_bytes(query->statement, column))};
+}
+
+static void column_to_json(Query *query, int column, cJSON *object) {
+  const char *name = checked(query, sqlite3_column_name(query->statement, column));
+  const int type = sqlite3_column_type(query->statement, column), length = (int)strlen(name);
+  if (length > 1 && name[length - 1] == '?') {
+    json_add_bool(object, phrase("%.*s", length - 1, name).text, query_integer(query, column));
+  } else if (length > 3 && strcmp(name + length - 3, "_at") == 0) {
+    json_add_time(object, name, query_integer(query, column));
+  } else if (type == SQLITE_INTEGER) {
+    json_add_integer(object, name, query_integer(query, column));
+  } else if (type == SQLITE_FLOAT) {
+    json_add_real(object, name, query_real(query, column));
+  } else {
+    json_add_string(object, name, type == SQLITE_NULL ? NULL : query_text(query, column));
+  }
+}
+
+void query_row_to_json(Query *query, cJSON *object) {
+  for (int column = 0; column < sqlite3_column_count(query->statement); ++column)
+    column_to_json(query, column, object);
+}
+
+void query_rows_to_json(Query *query, cJSON *array) {
+  while (query_next(query)) query_row_to_json(query, json_add_object(array, NULL));
+}

@@ -1,0 +1,71 @@
+/* Statements, for the files of the store:
+ *
+ *   AUTO_QUERY Query row = QUERY(store, "SELECT id, name FROM users WHERE is_ta = ?", INT(1));
+ *   while (query_next(&row)) ...query_integer(&row, 0)...
+ */
+#ifndef SERVER_STORE_QUERY_H
+#define SERVER_STORE_QUERY_H
+
+#include <sqlite3.h>
+
+#include "server/store/store.h"
+
+struct Store {
+  sqlite3 *database;
+  int folder; /* locked around each write */
+  bool failed, write_failed;
+  Error failure;
+};
+
+typedef struct {
+  int type; /* SQLite's; 0 ends a list */
+  int64_t integer;
+  double real;
+  Bytes bytes;
+} Value;
+
+/* Text and blobs are copied when they are bound. */
+#define INT(number) ((Value){.type = SQLITE_INTEGER, .integer = (number)})
+#define REAL(number) ((Value){.type = SQLITE_FLOAT, .real = (number)})
+#define BLOB(contents) ((Value){.type = SQLITE_BLOB, .bytes = (contents)})
+#define NONE ((Value){.type = SQLITE_NULL})
+#define TEXT(string) value_text(string)
+Value value_text(const char *string); /* null for NULL */
+static inline Value int_or_null(int64_t number) { return number ? INT(number) : NONE; }
+static inline Value text_or_null(const char *string) {
+  return string && *string ? TEXT(string) : NONE;
+}
+
+typedef struct {
+  Store *store;
+  sqlite3_stmt *statement;
+} Query;
+
+#define AUTO_QUERY __attribute__((cleanup(query_close)))
+#define WITH_VALUES(function, store, sql, ...) function(store, sql, (const Value[]){__VA_ARGS__})
+#define QUERY(...) WITH_VALUES(query_open, __VA_ARGS__, {0})
+/* Runs a statement, and gives the first column of its first row, or 0. */
+#define RUN(...) WITH_VALUES(query_run, __VA_ARGS__, {0})
+
+Query query_open(Store *store, const char *sql, const Value *values);
+void query_close(Query *query);
+bool query_next(Query *query);
+int64_t query_run(Store *store, const char *sql, const Value *values);
+
+/* Null reads as 0 or as empty. Text and bytes last until the next row. */
+int64_t query_integer(Query *query, int column);
+double query_real(Query *query, int column);
+const char *query_text(Query *query, int column);
+Bytes query_bytes(Query *query, int column);
+
+/* Adds the row's columns under their names. One that ends in _at is a time, and one that ends in a
+ * question mark is a truth, named without it. */
+void query_row_to_json(Query *query, cJSON *object);
+void query_rows_to_json(Query *query, cJSON *array);
+
+/* Makes a failure stick. */
+PRINTF_LIKE(2) void store_fail(Store *store, const char *format, ...);
+/* Several statements without values. */
+void store_script(Store *store, const char *sql);
+
+#endif

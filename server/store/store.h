@@ -1,0 +1,51 @@
+/* The database. All SQL lives in this folder.
+ *
+ * A failure sticks: later statements do nothing, reads find nothing, and a transaction rolls back.
+ * So a caller works on as if all were well, and asks once, with store_commit or store_check. */
+#ifndef SERVER_STORE_STORE_H
+#define SERVER_STORE_STORE_H
+
+#include "grader/formats/json.h"
+
+#define DATABASE_NAME "attnjudge.db"
+
+typedef struct Store Store;
+
+typedef enum { STORE_MUST_EXIST, STORE_MAY_CREATE } StoreMode;
+
+/* Migrates an older database, and refuses a newer one without touching it. NULL on failure. */
+Store *store_open(const char *folder, StoreMode mode, Error *error);
+void store_close(Store *store);
+
+/* Brings the database from version n to the last by running steps n and up, all or nothing. */
+bool store_migrate(Store *store, const char *const *steps, int step_count, Error *error);
+
+/* Every write stands between these. Only one process at a time is between them. */
+void store_begin(Store *store);
+bool store_commit(Store *store, Error *error);
+void store_rollback(Store *store);
+
+/* Reads between these two see one state of the database, and hold up no writer. */
+void store_begin_reading(Store *store);
+void store_end_reading(Store *store);
+
+bool store_has_failed(const Store *store);
+/* Reports a failure, and clears it. */
+bool store_check(Store *store, Error *error);
+
+/* Whether writes work. It tries one only if the last one failed. */
+bool store_can_write(Store *store, Error *error);
+
+/* Changes whenever any process has changed the database. */
+int64_t store_generation(Store *store);
+
+/* Writes a consistent copy to a new file, and syncs it. */
+bool store_backup(Store *store, const char *path, Error *error);
+bool store_verify(Store *store, Error *error);
+
+/* A page of a list. */
+typedef struct {
+  int64_t limit, offset;
+} Page;
+
+#endif

@@ -1,0 +1,19 @@
+/* The specification's solutions with known results. */
+#ifndef TESTS_SUPPORT_CASES_H
+#define TESTS_SUPPORT_CASES_H
+
+#include "tests/support/service.h"
+
+typedef struct {
+  const char *name, *path;
+  const char *status, *error_rate, *max_hbm, *max_sram, *cycles, *code, *lines; /* "-" for none */
+} Case;
+
+enum { MOST_CASES = 128 };
+
+/* Reads expected.tsv or random.tsv, and returns how many rows it has. */
+size_t cases_read(const char *table, Case cases[MOST_CASES]);
+
+void case_check(const Case *expected, const cJSON *submission);
+
+#endif
