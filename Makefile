@@ -7,7 +7,7 @@ VERSION := 0.1.0
 BUILD ?= build
 CFLAGS ?= -O2 -g
 CXXFLAGS ?= $(CFLAGS)
-MAKEFLAGS += -j$(shell nproc) --no-print-directory
+MAKEFLAGS += --no-print-directory $(if $(filter 0,$(MAKELEVEL)),-j$(shell nproc))
 
 # -ffp-contract=off keeps the arithmetic bit-exact. WERROR and SANITIZE are for `make check`.
 COMMON = -I. -D_GNU_SOURCE -DBUILD_FOLDER='"$(BUILD)"' -DVERSION='"$(VERSION)"' \

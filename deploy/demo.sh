@@ -14,11 +14,11 @@ else
 
 Paste this into another terminal to get a solution graded:
 
-  curl -H 'Authorization: Bearer $token' -F source=@'$PWD/examples/attention.c' 'http://$listen/api/v1/submissions?wait=60&format=text'
+  curl -sS -H 'Authorization: Bearer $token' -F source=@'$PWD/examples/attention.c' 'http://$listen/api/v1/submissions?wait=60&format=text'
 
 And this to see it ranked:
 
-  curl 'http://$listen/api/v1/leaderboard?format=text'
+  curl -sS 'http://$listen/api/v1/leaderboard?format=text'
 
 END
 fi

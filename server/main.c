@@ -8,8 +8,8 @@
 #include "server/queue/frames.h"
 #include "server/store/folder.h"
 
-static const Command *const GROUPS[] = {GRADE_COMMANDS, SERVICE_COMMANDS, DOCTOR_COMMANDS,
-                                        USER_COMMANDS, ASSIGNMENT_COMMANDS};
+static const Command *const GROUPS[] = {GRADE_COMMANDS, SERVICE_COMMANDS,    DOCTOR_COMMANDS,
+                                        USER_COMMANDS,  ASSIGNMENT_COMMANDS, NULL};
 
 /* How many words the command's name takes, or 0 if they do not spell it. */
 static int spelled(const Command *command, char **words) {
@@ -22,7 +22,7 @@ static int spelled(const Command *command, char **words) {
 static const Command *find_command(char **words, int *length) {
   const Command *found = NULL;
   *length = 0;
-  for (size_t group = 0; group < COUNT_OF(GROUPS); ++group) {
+  for (size_t group = 0; GROUPS[group]; ++group) {
     for (const Command *command = GROUPS[group]; command->name; ++command) {
       if (spelled(command, words) <= *length) continue;
       *length = spelled(command, words);
@@ -35,7 +35,7 @@ static const Command *find_command(char **words, int *length) {
 /* Lists the commands whose names start with `prefix`, and returns whether there are any. */
 static bool list_commands(const char *prefix, Text *out) {
   const size_t before = out->length;
-  for (size_t group = 0; group < COUNT_OF(GROUPS); ++group)
+  for (size_t group = 0; GROUPS[group]; ++group)
     for (const Command *command = GROUPS[group]; command->name; ++command)
       if (strncmp(command->name, prefix, strlen(prefix)) == 0)
         text_printf(out, "  %-32s%s\n", phrase("%s %s", command->name, command->operands).text,
