@@ -100,6 +100,7 @@ static bool grade(Grader *grader, Bytes bytes, Text *report, Usage *usage, Error
     Attempt attempt = {.job = &job, .source = text_bytes(&source)};
     if (!try_once(grader, &attempt, report, error)) return false;
     *usage = attempt.usage;
+    usage->tries = tries;
     if (!attempt.starved || tries == MOST_TRIES_WHEN_STARVED) return true;
   }
 }

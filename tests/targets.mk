@@ -3,7 +3,7 @@
 SOURCES = $(call find,sim sandbox grader server tests,*.[ch]) $(call find,sim,*.?pp)
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
 
-.PHONY: suites lint format
+.PHONY: suites soak fuzz fuzzing lint format
 
 # ONLY="sim/ rater/" picks suites by the start of their names.
 suites: $(BUILD)/attnjudge $(BUILD)/tests
@@ -15,8 +15,37 @@ test:
 
 check:
 	@deploy/packages.sh build test check
-	@$(MAKE) -s lint
+	@$(MAKE) -s lint fuzzing FUZZ_OPTIONS='-seed=1 -runs=20000'
 	@$(MAKE) -s suites BUILD=$(BUILD)/check CFLAGS='-O1 -g1' WERROR=-Werror SANITIZE='$(SANITIZERS)'
+
+# The counts and configurations of which `make test` runs a sample.
+soak:
+	@deploy/packages.sh build test
+	@SOAK=1 CK_TIMEOUT_MULTIPLIER=20 $(MAKE) -s suites
+
+FUZZ_OPTIONS ?= -max_total_time=300
+FUZZERS := $(patsubst tests/fuzz/%.c,%,$(wildcard tests/fuzz/*_fuzz.c))
+FUZZED := $(SIM) $(wildcard grader/rater/*.c grader/formats/*.c) grader/files.c sandbox/error.c \
+  sandbox/system.c
+FUZZ_C = clang -std=c11 $(COMMON) -O1 -g1 $(SANITIZERS) -Wno-missing-field-initializers
+
+fuzz:
+	@deploy/packages.sh build check
+	@$(MAKE) -s fuzzing
+
+# What a run has learnt stays in its corpus for the next; a crash is saved beside it.
+fuzzing: $(addprefix fuzzing/,$(FUZZERS))
+fuzzing/%: $(BUILD)/fuzz/%
+	@mkdir -p $<.corpus
+	@$< $(FUZZ_OPTIONS) -artifact_prefix=$<. $<.corpus tests/fuzz/seeds 2>$<.log || { tail -n 60 $<.log; exit 1; }
+	@echo "$*: $$(tail -n 1 $<.log)"
+
+$(addprefix $(BUILD)/fuzz/,$(FUZZERS)): $(BUILD)/fuzz/%: $(call objects,fuzz,tests/fuzz/%.c $(FUZZED))
+	$(FUZZ_C) -fsanitize=fuzzer $^ $(LIBRARIES) -o $@
+$(BUILD)/fuzz/%.o: %.c
+	@mkdir -p $(@D)
+	$(FUZZ_C) -fsanitize=fuzzer-no-link -MMD -MP -c $< -o $@
+-include $(if $(wildcard $(BUILD)/fuzz),$(call find,$(BUILD)/fuzz,*.d))
 
 lint: $(addprefix tidy/,$(filter %.c %.cpp,$(SOURCES)))
 	clang-format --dry-run --Werror $(SOURCES) $(call find,examples,*.c)

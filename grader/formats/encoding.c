@@ -1,5 +1,6 @@
 #include "grader/formats/encoding.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <iconv.h>
 #include <string.h>
@@ -36,15 +37,13 @@ static bool has_zero_half(Bytes bytes, size_t half) {
   return zeros[half] > bytes_size(bytes) / 4 && zeros[1 - half] < zeros[half] / 16 + 1;
 }
 
-/* "García" in Latin-1 is valid GBK too. In real GBK, most characters have two high bytes, while in
- * Latin-1 most accented letters stand alone. */
+/* "García" in Latin-1 is valid GBK too, but its accented letter is followed by a plain one. GBK
+ * must not be missed: some of its characters end with the byte of a backslash. */
 static bool looks_like_gbk(Bytes bytes) {
-  size_t paired = 0, alone = 0;
-  for (const char *at = bytes.start; at + 1 < bytes.end; ++at) {
-    if (!(*at & 0x80)) continue;
-    ++*(*++at & 0x80 ? &paired : &alone);
-  }
-  return paired > alone && is_in("GB18030", bytes);
+  size_t in_words = 0, others = 0;
+  for (const char *at = bytes.start; at + 1 < bytes.end; ++at)
+    if (*at & 0x80) ++*(isalpha((unsigned char)*++at) ? &in_words : &others);
+  return others > in_words && is_in("GB18030", bytes);
 }
 
 Encoding encoding_detect(Bytes bytes) {

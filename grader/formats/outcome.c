@@ -11,6 +11,7 @@ bool outcome_encode(const Outcome *outcome, Text *out) {
   json_add_integer(header, "run_microseconds", outcome->usage.run_microseconds);
   json_add_integer(header, "solution_peak_kib", outcome->usage.solution_peak_kib);
   json_add_integer(header, "rater_peak_kib", outcome->usage.rater_peak_kib);
+  json_add_integer(header, "tries", outcome->usage.tries);
   json_write(header, out);
   text_add(out, "\n", 1);
   text_add_bytes(out, outcome->report);
@@ -25,7 +26,7 @@ Outcome outcome_decode(Bytes bytes) {
       .report = {newline + 1, bytes.end},
       .usage = {json_integer(header, "compile_microseconds"),
                 json_integer(header, "run_microseconds"), json_integer(header, "solution_peak_kib"),
-                json_integer(header, "rater_peak_kib")}};
+                json_integer(header, "rater_peak_kib"), json_integer(header, "tries")}};
   error_set(&outcome.failure, "%s", json_string(header, "failure"));
   return outcome;
 }

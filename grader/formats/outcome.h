@@ -9,6 +9,7 @@
 typedef struct {
   int64_t compile_microseconds, run_microseconds;
   int64_t solution_peak_kib, rater_peak_kib;
+  int64_t tries; /* more than 1 if a busy machine made the job miss a deadline */
 } Usage;
 
 typedef struct {

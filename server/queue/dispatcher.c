@@ -64,9 +64,9 @@ static void announce(Dispatcher *dispatcher, int64_t job_id, int64_t submission,
                      const Usage *usage) {
   dispatcher->on_finished(dispatcher->context, submission);
   journal(
-      "job=%lld submission=%lld status=%s compile_ms=%.1f run_ms=%.1f solution_kib=%lld "
+      "job=%lld submission=%lld status=%s tries=%lld compile_ms=%.1f run_ms=%.1f solution_kib=%lld "
       "rater_kib=%lld",
-      (long long)job_id, (long long)submission, STATUS_NAMES[status],
+      (long long)job_id, (long long)submission, STATUS_NAMES[status], (long long)usage->tries,
       (double)usage->compile_microseconds / 1e3, (double)usage->run_microseconds / 1e3,
       (long long)usage->solution_peak_kib, (long long)usage->rater_peak_kib);
 }

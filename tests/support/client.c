@@ -1,0 +1,48 @@
+#include "tests/support/client.h"
+
+#include <netinet/in.h>
+#include <stdlib.h>
+#include <sys/socket.h>
+
+int client_open(const Service *service, const char *bytes) {
+  const struct sockaddr_in address = {.sin_family = AF_INET,
+                                      .sin_port = htons((uint16_t)service->port),
+                                      .sin_addr = {htonl(INADDR_LOOPBACK)}};
+  const int fd = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+  ck_assert(fd >= 0 && connect(fd, (const struct sockaddr *)&address, sizeof address) == 0 &&
+            send(fd, bytes, strlen(bytes), MSG_NOSIGNAL) == (ssize_t)strlen(bytes));
+  return fd;
+}
+
+static const char *head(const char *method, const char *path, const char *token) {
+  return str("%s %s HTTP/1.1\r\nHost: test\r\nConnection: close\r\nAuthorization: Bearer %s\r\n",
+             method, path, token);
+}
+
+int client_get(const Service *service, const char *token, const char *path) {
+  return client_open(service, str("%s\r\n", head("GET", path, token)));
+}
+
+int client_post(const Service *service, const char *token, const char *query, const char *headers,
+                const char *source) {
+  return client_open(service, str("%s%sContent-Length: %zu\r\n\r\n%s",
+                                  head("POST", str("/api/v1/submissions?%s", query), token),
+                                  headers, strlen(source), source));
+}
+
+Answer client_finish(int connection) {
+  Text text = {0};
+  Error error;
+  const bool ended = descriptor_read(connection, SIZE_MAX, &text, &error);
+  close_descriptor(&connection);
+  const char *reply = keep_text(&text), *body = strstr(reply, "\r\n\r\n");
+  if (!ended || !body || !strstr(body, "}\n")) return (Answer){0, reply, "", NULL};
+  return (Answer){(int)strtol(strchr(reply, ' '), NULL, 10), reply, body + 4, parse_json(body + 4)};
+}
+
+const char *source_with_moves(int moves) {
+  return str(C_HEAD C_CALCULATE
+             " {\n  for (int i = 0; i < %d; ++i) (i %% 2 ? gpu_to_hbm : gpu_to_sram)(gpu, "
+             "keys[0]);\n  gpu_run(gpu);\n}\n",
+             moves);
+}

@@ -1,0 +1,38 @@
+#include "tests/support/processes.h"
+
+#include <dirent.h>
+#include <stdlib.h>
+
+static pid_t parent_of(const char *pid) {
+  AUTO_TEXT Text stat = {0};
+  Error gone;
+  const char *name_end = file_read(phrase("/proc/%s/stat", pid).text, 4096, &stat, &gone)
+                             ? strrchr(text_string(&stat), ')')
+                             : NULL;
+  return name_end ? (pid_t)strtol(name_end + 4, NULL, 10) : 0;
+}
+
+static void add_children(pid_t parent, Processes *found) {
+  DIR *all = opendir("/proc");
+  ck_assert_ptr_nonnull(all);
+  for (const struct dirent *entry; (entry = readdir(all)) && found->count < COUNT_OF(found->pids);)
+    if (*entry->d_name >= '1' && *entry->d_name <= '9' && parent_of(entry->d_name) == parent)
+      found->pids[found->count++] = (pid_t)strtol(entry->d_name, NULL, 10);
+  closedir(all);
+}
+
+Processes children_of(pid_t parent) {
+  Processes found = {0};
+  add_children(parent, &found);
+  return found;
+}
+
+Processes descendants_of(pid_t ancestor) {
+  Processes found = children_of(ancestor);
+  for (size_t i = 0; i < found.count; ++i) add_children(found.pids[i], &found);
+  return found;
+}
+
+int count_descriptors(pid_t pid) {
+  return (int)strtol(sh_ok("ls /proc/%d/fd | wc -l", pid), NULL, 10);
+}
