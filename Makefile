@@ -2,6 +2,7 @@
 # make run      installs what is missing, and serves a demo
 # make test     installs what is missing, and runs the tests
 # make check    the linters, and the tests again under sanitizers
+# make install  installs under PREFIX; `make deb` builds a Debian package
 
 VERSION := 0.1.0
 BUILD ?= build
@@ -22,7 +23,7 @@ objects = $(patsubst %,$(BUILD)/$(1)/%.o,$(basename $(2)))
 SIM := $(wildcard sim/*.c)
 CONFINE := sandbox/error.c sandbox/system.c sandbox/filter.c
 CORE := $(SIM) $(filter-out %_main.c %/main.c sandbox/filter.c,$(call find,sandbox grader server,*.c))
-TESTS := $(call find,tests,*_test.c) $(wildcard tests/support/*.c tests/rater/script.c)
+TESTS := $(call find,tests,*_test.c) $(wildcard tests/support/*.c tests/rater/script.c tests/deploy/installing.c)
 
 .PHONY: all run test check clean
 all: $(BUILD)/attnjudge
@@ -71,4 +72,5 @@ run:
 clean:
 	rm -rf $(BUILD)
 
+include deploy/install.mk
 include tests/targets.mk

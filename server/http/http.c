@@ -177,11 +177,24 @@ static bool allow_descriptors(unsigned *connections, Error *error) {
          fail_errno(error, "cannot raise the limit on open files");
 }
 
+/* The library does not say what is wrong with a file, so the usual mistakes are looked for here. */
+static bool read_tls_files(Http *http, const HttpOptions *options, Error *error) {
+  if (!file_read(options->tls_certificate, MOST_BODY_BYTES, &http->certificate, error) ||
+      !file_read(options->tls_key, MOST_BODY_BYTES, &http->key, error))
+    return false;
+  if (!strstr(text_string(&http->certificate), "CERTIFICATE-----"))
+    return fail(error, "%s has no certificate in PEM format", options->tls_certificate);
+  const char *key = text_string(&http->key);
+  if (!strstr(key, "PRIVATE KEY-----"))
+    return fail(error, "%s has no private key in PEM format", options->tls_key);
+  return (!strstr(key, "BEGIN ENCRYPTED") && !strstr(key, ",ENCRYPTED")) ||
+         fail(error, "%s needs a passphrase; write a copy without one with `openssl pkey`",
+              options->tls_key);
+}
+
 static bool start_server(Http *http, const HttpOptions *options, Error *error) {
   const bool tls = options->tls_certificate != NULL;
-  if (tls && (!file_read(options->tls_certificate, MOST_BODY_BYTES, &http->certificate, error) ||
-              !file_read(options->tls_key, MOST_BODY_BYTES, &http->key, error)))
-    return false;
+  if (tls && !read_tls_files(http, options, error)) return false;
   int listener;
   unsigned connections;
   Phrase address;

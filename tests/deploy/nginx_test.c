@@ -1,0 +1,106 @@
+/* Real nginx in front, with the shipped files; only ports and paths are changed. */
+#include <netinet/in.h>
+#include <signal.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "tests/deploy/installing.h"
+
+static const char *const ROOTS[] = {"", "/judge"};
+
+/* nginx cannot pick a port. While this socket is bound the kernel gives its port to nobody who
+ * asks for a free one, and since it never listens, nginx can share it. */
+static int reserve_port(void) {
+  struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
+  socklen_t size = sizeof address;
+  const int fd = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+  ck_assert(fd >= 0 && setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) == 0 &&
+            bind(fd, (struct sockaddr *)&address, size) == 0 &&
+            getsockname(fd, (struct sockaddr *)&address, &size) == 0);
+  return ntohs(address.sin_port);
+}
+
+static const char *server_block(const char *root, int port, int daemon_port) {
+  make_identity("proxy");
+  const char *shipped = sh_ok(
+      "sed -e 's/:8080/:%d/; s/listen 443/listen 127.0.0.1:%d/; /listen \\[/d' "
+      "-e 's|/etc/ssl/.*/cert.pem|proxy.crt|; s|/etc/ssl/.*/key.pem|proxy.key|' deploy/nginx/%s",
+      daemon_port, port, *root ? "subpath.conf" : "site.conf");
+  if (!*root) return shipped;
+  return str(
+      "server { listen 127.0.0.1:%d ssl; ssl_certificate proxy.crt; ssl_certificate_key proxy.key;"
+      "\n%s\n}",
+      port, shipped);
+}
+
+/* The result's URL lacks the root, so that links can be followed as they are. */
+static Service start_nginx(const char *root, const Service *daemon) {
+  Service proxy = {.port = reserve_port()};
+  proxy.url = str("https://127.0.0.1:%d", proxy.port);
+  const char *log = write_temp("nginx.log", "");
+  const char *settings = write_temp(
+      "nginx.conf",
+      str("daemon off; master_process off; pid nginx.pid; error_log stderr; events {}\n"
+          "http { access_log off; client_body_temp_path spool; proxy_temp_path spool;\n"
+          "fastcgi_temp_path spool; uwsgi_temp_path spool; scgi_temp_path spool;\n%s\n}\n",
+          server_block(root, proxy.port, daemon->port)));
+  proxy.pid =
+      start_background(str("/usr/sbin/nginx -e stderr -p %s -c %s", temp(""), settings), log, log);
+  for (; access(temp("nginx.pid"), F_OK) != 0; pause_briefly()) /* written once it listens */
+    ck_assert_msg(waitpid(proxy.pid, NULL, WNOHANG) == 0, "no nginx: %s", read_file(log));
+  return proxy;
+}
+
+static void assert_grades(const Service *proxy, const char *root, const char *token) {
+  const Answer accepted =
+      curl(proxy, token, str("%s/api/v1/submissions", root), "-F source=@" EXAMPLE);
+  const char *location = str("%s/api/v1/submissions/1", root);
+  ck_assert_int_eq(accepted.status, 202);
+  assert_has(accepted.headers, str("Location: %s\r", location));
+  assert_at(get(proxy, token, str("%s?wait=120", location)).json, "cycles", EXAMPLE_CYCLES);
+}
+
+static void assert_links_work(const Service *proxy, const char *root) {
+  const Answer list =
+      curl(proxy, NULL, str("%s/api/v1/assignments", root), "-H 'X-Forwarded-Prefix: /other'");
+  const cJSON *links = at(list.json, "assignments.0.links"), *link;
+  ck_assert_int_gt(cJSON_GetArraySize(links), 0);
+  cJSON_ArrayForEach(link, links) {
+    ck_assert_int_eq(get(proxy, NULL, link->valuestring).status, 200);
+  }
+}
+
+static Answer post_bytes(const Service *proxy, const char *root, const char *token, int count) {
+  sh_ok("yes | head -c %d >%s", count, temp("large.c"));
+  return curl(proxy, token, str("%s/api/v1/submissions", root),
+              str("-F source=@%s", temp("large.c")));
+}
+
+START_TEST(nginx_serves_it_with_tls) {
+  const char *root = ROOTS[_i];
+  Service daemon = {.options = "--workers 1"};
+  service_start(&daemon);
+  const Service proxy = start_nginx(root, &daemon);
+  const char *token = cli_ok(&daemon, "user add ada");
+  assert_grades(&proxy, root, token);
+  assert_links_work(&proxy, root);
+  assert_refused(post_bytes(&proxy, root, token, 2 << 20), 413, "larger than a source may be");
+  assert_refused(post_bytes(&proxy, root, token, 17 << 20), 413, "far too large");
+  service_stop(&daemon);
+  stop_background(proxy.pid, SIGKILL);
+}
+END_TEST
+
+START_TEST(a_stopped_daemon_is_a_503) {
+  const Service proxy = start_nginx(ROOTS[_i], &(Service){.port = reserve_port()});
+  const Answer answer = get(&proxy, NULL, str("%s/healthz", ROOTS[_i]));
+  assert_refused(answer, 503, "try again");
+  assert_has(answer.headers, "Retry-After: ");
+  stop_background(proxy.pid, SIGKILL);
+}
+END_TEST
+
+SUITE("deploy/nginx") {
+  tcase_add_loop_test(tests, nginx_serves_it_with_tls, 0, COUNT_OF(ROOTS));
+  tcase_add_loop_test(tests, a_stopped_daemon_is_a_503, 0, COUNT_OF(ROOTS));
+}

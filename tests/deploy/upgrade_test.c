@@ -1,0 +1,49 @@
+/* The compiler changes under a running daemon. A script stands in for it, in the daemon's own
+ * mount namespace, and calls the other language's driver with a macro that tells its release. */
+#include "tests/deploy/installing.h"
+
+static const struct Toolset {
+  const char *replaced, *other, *file, *source, *precompiled_headers;
+} TOOLSETS[] = {
+    {"gcc", "g++", "release.c",
+     "#include <stdio.h>\n" C_HEAD C_CALCULATE "{ printf(\"release %d\", RELEASE); }\n", "0"},
+    {"g++", "gcc", "release.hpp",
+     "#include <cstdio>\n" CXX_CALCULATE "{ printf(\"release %d\", RELEASE); }\n", "2"},
+};
+
+static void install_release(const struct Toolset *tools, int release) {
+  sh_ok("printf '#!/bin/sh\\nexec /usr/bin/%s -DRELEASE=%d \"$@\"\\n' >%s && chmod 755 %s",
+        tools->other, release, temp("compiler"), temp("compiler"));
+}
+
+static void assert_prints(const Service *service, const char *token, const char *file,
+                          const char *expected) {
+  const cJSON *submission = graded(service, token, file);
+  assert_at(submission, "status", "graded");
+  assert_has(text_at(submission, "log"), expected);
+}
+
+START_TEST(the_next_job_uses_the_new_compiler) {
+  const struct Toolset *tools = &TOOLSETS[_i];
+  const char *file = write_temp(tools->file, tools->source);
+  install_release(tools, 1);
+  sh_ok("install -m 755 %s %s", program(false), temp("attnjudge"));
+  const char *mount = str("mount --bind %s /usr/bin/%s", temp("compiler"), tools->replaced);
+  Service service = {.options = "--workers 1", .call = call_with_mounts(mount, temp("attnjudge"))};
+  service_start(&service);
+  const char *token = cli_ok(&service, "user add ada");
+  assert_prints(&service, token, file, "release 1");
+  /* A compiler is started ahead for the next job, and waits on a FIFO. */
+  AWAIT(*sh("find %s -type p", temp("scratch")).out);
+  install_release(tools, 22);
+  assert_prints(&service, token, file, "release 22");
+  ck_assert_str_eq(sh_ok("ls %s/*/ | grep '[.]gch$' | wc -l", temp("scratch")),
+                   tools->precompiled_headers);
+  service_stop(&service);
+}
+END_TEST
+
+SUITE("deploy/upgrade") {
+  if (have_wall("bubblewrap"))
+    tcase_add_loop_test(tests, the_next_job_uses_the_new_compiler, 0, COUNT_OF(TOOLSETS));
+}
