@@ -13,11 +13,11 @@ strip "$root/usr/bin/attnjudge"
 gzip -9n "$root/usr/share/man/man1/attnjudge.1"
 size=$(du -sk "$root" | cut -f 1)
 
-# dpkg-shlibdeps runs only in a source package's folder.
-mkdir "$stage/debian" "$stage/programs" "$root/DEBIAN"
+# dpkg-shlibdeps runs only in a source package's folder, and on files that have a DEBIAN above them.
+mkdir "$stage/debian" "$stage/programs" "$stage/programs/DEBIAN" "$root/DEBIAN"
 touch "$stage/debian/control"
 cp "$root/usr/bin/attnjudge" "$@" "$stage/programs"
-libraries=$(cd "$stage" && dpkg-shlibdeps --warnings=0 -O programs/*)
+libraries=$(cd "$stage" && dpkg-shlibdeps --warnings=0 -O programs/[!D]*)
 
 architecture=$(dpkg --print-architecture)
 sed -e "s/@VERSION@/$version/" -e "s/@ARCHITECTURE@/$architecture/" -e "s/@SIZE@/$size/" \

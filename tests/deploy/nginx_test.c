@@ -1,6 +1,7 @@
 /* Real nginx in front, with the shipped files; only ports and paths are changed. */
 #include <netinet/in.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -100,7 +101,15 @@ START_TEST(a_stopped_daemon_is_a_503) {
 }
 END_TEST
 
+START_TEST(the_longest_wait_fits_in_the_timeout) {
+  const char *setting = strstr(server_block(ROOTS[_i], 1, 1), "proxy_read_timeout ");
+  ck_assert_ptr_nonnull(setting);
+  ck_assert_int_gt(strtol(strchr(setting, ' '), NULL, 10), 120);
+}
+END_TEST
+
 SUITE("deploy/nginx") {
+  tcase_add_loop_test(tests, the_longest_wait_fits_in_the_timeout, 0, COUNT_OF(ROOTS));
   tcase_add_loop_test(tests, nginx_serves_it_with_tls, 0, COUNT_OF(ROOTS));
   tcase_add_loop_test(tests, a_stopped_daemon_is_a_503, 0, COUNT_OF(ROOTS));
 }

@@ -3,12 +3,12 @@
 #include "tests/deploy/installing.h"
 
 static const struct Toolset {
-  const char *replaced, *other, *file, *source, *precompiled_headers;
+  const char *replaced, *other, *file, *source;
 } TOOLSETS[] = {
     {"gcc", "g++", "release.c",
-     "#include <stdio.h>\n" C_HEAD C_CALCULATE "{ printf(\"release %d\", RELEASE); }\n", "0"},
+     "#include <stdio.h>\n" C_HEAD C_CALCULATE "{ printf(\"release %d\", RELEASE); }\n"},
     {"g++", "gcc", "release.hpp",
-     "#include <cstdio>\n" CXX_CALCULATE "{ printf(\"release %d\", RELEASE); }\n", "2"},
+     "#include <cstdio>\n" CXX_CALCULATE "{ printf(\"release %d\", RELEASE); }\n"},
 };
 
 static void install_release(const struct Toolset *tools, int release) {
@@ -23,6 +23,9 @@ static void assert_prints(const Service *service, const char *token, const char 
   assert_has(text_at(submission, "log"), expected);
 }
 
+/* Not find, which fails if a job's folder goes while it looks. */
+static const char *precompiled_headers(void) { return sh("ls %s/*/*.gch", temp("scratch")).out; }
+
 START_TEST(the_next_job_uses_the_new_compiler) {
   const struct Toolset *tools = &TOOLSETS[_i];
   const char *file = write_temp(tools->file, tools->source);
@@ -33,12 +36,13 @@ START_TEST(the_next_job_uses_the_new_compiler) {
   service_start(&service);
   const char *token = cli_ok(&service, "user add ada");
   assert_prints(&service, token, file, "release 1");
+  const char *old_headers = precompiled_headers();
+  ck_assert_int_eq(*old_headers != 0, strcmp(tools->replaced, "g++") == 0);
   /* A compiler is started ahead for the next job, and waits on a FIFO. */
   AWAIT(*sh("find %s -type p", temp("scratch")).out);
   install_release(tools, 22);
   assert_prints(&service, token, file, "release 22");
-  ck_assert_str_eq(sh_ok("ls %s/*/ | grep '[.]gch$' | wc -l", temp("scratch")),
-                   tools->precompiled_headers);
+  if (*old_headers) ck_assert_str_ne(precompiled_headers(), old_headers);
   service_stop(&service);
 }
 END_TEST
