@@ -6,6 +6,7 @@
 #include <seccomp.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
@@ -21,11 +22,11 @@ typedef struct {
 
 // clang-format off
 static const int COMPUTING[] = {
-  CALL(brk), CALL(mmap), CALL(munmap), CALL(mremap), CALL(mprotect), CALL(madvise), /* memory */
+  CALL(brk), CALL(munmap), CALL(mremap), CALL(mprotect), CALL(madvise), /* memory */
   CALL(futex),                                             /* libc's and libstdc++'s locks */
   CALL(clock_gettime), CALL(clock_getres), CALL(gettimeofday), CALL(time), CALL(times),
   CALL(getrusage),                                         /* clocks */
-  CALL(getpid), CALL(gettid), CALL(rt_sigprocmask), CALL(rt_sigreturn), CALL(sigaltstack),
+  CALL(getpid), CALL(gettid), CALL(rt_sigreturn), CALL(sigaltstack),
   CALL(restart_syscall),                                   /* its own signals */
   CALL(sched_yield), CALL(close), CALL(exit), CALL(exit_group),
   END_OF_CALLS};
@@ -44,8 +45,8 @@ static const int TOOL[] = {
   CALL(unlink), CALL(unlinkat), CALL(umask),               /* the wall keeps it to the scratch folder */
   CALL(vfork), CALL(execve), CALL(execveat), CALL(wait4),  /* the driver runs its passes */
   CALL(arch_prctl), CALL(set_tid_address), CALL(set_robust_list), CALL(rseq), CALL(getrandom),
-  CALL(rt_sigaction), CALL(uname), CALL(sysinfo), CALL(getrlimit), CALL(getuid), CALL(geteuid),
-  CALL(getgid), CALL(getegid),                             /* libc's start-up */
+  CALL(rt_sigaction), CALL(rt_sigprocmask), CALL(uname), CALL(sysinfo), CALL(getrlimit),
+  CALL(getuid), CALL(geteuid), CALL(getgid), CALL(getegid), /* libc's start-up */
   CALL(seccomp),                                           /* a stricter filter on top */
   END_OF_CALLS};
 
@@ -94,8 +95,24 @@ static void add_if(Filter *filter, uint32_t action, int call, struct scmp_arg_cm
   if (!filter->failure) filter->failure = seccomp_rule_add(filter->context, action, call, 1, test);
 }
 
+static void add_if_both(Filter *filter, uint32_t action, int call, struct scmp_arg_cmp first,
+                        struct scmp_arg_cmp second) {
+  if (!filter->failure)
+    filter->failure = seccomp_rule_add(filter->context, action, call, 2, first, second);
+}
+
 static void add_all(Filter *filter, uint32_t action, const int *calls) {
   for (; *calls != END_OF_CALLS; ++calls) add(filter, action, *calls);
+}
+
+/* Shared anonymous pages stay in memory while any one of them is mapped, so RLIMIT_AS would not
+ * bound them. */
+static void allow_computing(Filter *filter) {
+  const unsigned unbounded = MAP_SHARED | MAP_ANONYMOUS;
+  add_all(filter, SCMP_ACT_ALLOW, COMPUTING);
+  add_if(filter, SCMP_ACT_ALLOW, CALL(mmap), BITS(3, MAP_SHARED, 0));
+  add_if(filter, SCMP_ACT_ALLOW, CALL(mmap), BITS(3, unbounded, MAP_SHARED));
+  add_if(filter, SCMP_ACT_ERRNO(EPERM), CALL(mmap), BITS(3, unbounded, unbounded));
 }
 
 static bool filter_load(Filter *filter, Error *error) {
@@ -117,7 +134,7 @@ bool filter_tool(Error *error) {
                            CLONE_NEWIPC | CLONE_NEWUTS | CLONE_NEWCGROUP | CLONE_PARENT |
                            CLONE_PTRACE;
   Filter filter = filter_start(SCMP_ACT_ERRNO(ENOSYS));
-  add_all(&filter, SCMP_ACT_ALLOW, COMPUTING);
+  allow_computing(&filter);
   add_all(&filter, SCMP_ACT_ALLOW, SLEEPING);
   add_all(&filter, SCMP_ACT_ALLOW, TOOL);
   allow_opening(&filter, CALL(open), 1);
@@ -139,18 +156,32 @@ static void allow_only_if(Filter *filter, int call, enum scmp_compare test,
   add_if(filter, otherwise, call, SCMP_CMP(0, opposite, (scmp_datum_t)first_argument, 0));
 }
 
-/* For abort and raise. Without SIGKILL, so that one always means an outside cause. */
+/* For abort and raise. Without SIGKILL, so that one always means an outside cause, and without the
+ * real-time signals, whose queue is shared with the whole user. The test lists what is allowed,
+ * because the filter sees 64 bits where the kernel takes 32. */
 static void allow_own_signals(Filter *filter) {
-  if (!filter->failure)
-    filter->failure = seccomp_rule_add(filter->context, SCMP_ACT_ALLOW, CALL(tgkill), 2,
-                                       ARGUMENT(0, EQ, getpid()), ARGUMENT(2, NE, SIGKILL));
+  const struct scmp_arg_cmp itself = ARGUMENT(0, EQ, getpid());
+  const struct scmp_arg_cmp numbers[] = {ARGUMENT(2, LT, SIGKILL), BITS(2, ~1ULL, 10),
+                                         BITS(2, ~3ULL, 12), BITS(2, ~15ULL, 16)};
+  _Static_assert(SIGKILL == 9, "the masks cover 10 to 31");
+  for (size_t i = 0; i < sizeof numbers / sizeof *numbers; ++i)
+    add_if_both(filter, SCMP_ACT_ALLOW, CALL(tgkill), itself, numbers[i]);
   add_if(filter, SCMP_ACT_TRAP, CALL(tgkill), ARGUMENT(0, NE, getpid()));
+}
+
+/* pthread_create and system block every signal before they clone, and with SIGSYS blocked the
+ * report could not name the call. This is for the message only: the call never runs either way. */
+static void refuse_blocking_signals(Filter *filter) {
+  const int call = CALL(rt_sigprocmask);
+  add_if(filter, SCMP_ACT_ALLOW, call, ARGUMENT(0, NE, SIG_BLOCK));
+  add_if_both(filter, SCMP_ACT_ALLOW, call, ARGUMENT(0, EQ, SIG_BLOCK), ARGUMENT(1, EQ, 0));
+  add_if_both(filter, SCMP_ACT_ERRNO(EPERM), call, ARGUMENT(0, EQ, SIG_BLOCK), ARGUMENT(1, NE, 0));
 }
 
 bool filter_solution(int last_writable, int image, Error *error) {
   const uint32_t bad_file = SCMP_ACT_ERRNO(EBADF);
   Filter filter = filter_start(SCMP_ACT_KILL_PROCESS);
-  add_all(&filter, SCMP_ACT_ALLOW, COMPUTING);
+  allow_computing(&filter);
   add_all(&filter, SCMP_ACT_ALLOW, SLEEPING);
   add_all(&filter, SCMP_ACT_ERRNO(EPERM), PROBES);
   allow_only_if(&filter, CALL(write), SCMP_CMP_LE, SCMP_CMP_GT, last_writable, bad_file);
@@ -158,6 +189,7 @@ bool filter_solution(int last_writable, int image, Error *error) {
   allow_only_if(&filter, CALL(read), SCMP_CMP_EQ, SCMP_CMP_NE, image, bad_file);
   allow_only_if(&filter, CALL(pread64), SCMP_CMP_EQ, SCMP_CMP_NE, image, bad_file);
   allow_own_signals(&filter);
+  refuse_blocking_signals(&filter);
   allow_only_if(&filter, CALL(rt_sigaction), SCMP_CMP_NE, SCMP_CMP_EQ, SIGSYS,
                 SCMP_ACT_ERRNO(EPERM));
   add(&filter, SCMP_ACT_TRAP, CALL(openat));     /* the loader's one file, and then nothing */
@@ -170,9 +202,10 @@ bool filter_solution(int last_writable, int image, Error *error) {
 
 bool filter_parser(Error *error) {
   Filter filter = filter_start(SCMP_ACT_KILL_PROCESS);
-  add_all(&filter, SCMP_ACT_ALLOW, COMPUTING);
+  allow_computing(&filter);
   add_if(&filter, SCMP_ACT_ALLOW, CALL(read), ARGUMENT(0, EQ, STDIN_FILENO));
   add(&filter, SCMP_ACT_ALLOW, CALL(write));
+  add(&filter, SCMP_ACT_ALLOW, CALL(rt_sigprocmask));
   add(&filter, SCMP_ACT_ERRNO(EPERM), CALL(sysinfo)); /* qsort asks */
   return filter_load(&filter, error);
 }

@@ -118,8 +118,8 @@ bool compiler_finish(Compiler *compiler, Attempt *attempt, Text *image, Error *e
   Log output = {0};
   Watched watched;
   const Watch watch = {&compiler->box, &output, compiler->limits.compiler.wall_seconds, -1, -1};
-  const bool explained =
-      watch_box(&watch, &watched, error) && compiler_explain(&output, &watched, attempt, error);
+  const bool explained = watch_box(&watch, &watched, error) &&
+                         compiler_explain(&output, &watched, &compiler->scratch, attempt, error);
   log_free(&output);
   if (!explained || attempt->report->status != STATUS_RUNNING) return explained;
   return scratch_read(&compiler->scratch, ".image",

@@ -3,6 +3,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/statvfs.h>
 
 enum { MOST_COMPILER_DIAGNOSTICS = 20 };
 
@@ -99,12 +100,29 @@ static void conclude(const char *output, const Watched *watched, Attempt *attemp
   }
 }
 
-/* A full disk or a kill from outside is not the student's doing. A source can print these words
- * too, but gains only an error of ours in place of its own. */
-static bool is_our_fault(const char *output, const Watched *watched, const Limits *limits) {
+static bool driver_says(const char *output, const char *words) {
+  for (const char *line = output; line; line = after(strchr(line, '\n'), "\n")) {
+    const char *rest = after(line, "gcc: ") ? after(line, "gcc: ") : after(line, "g++: ");
+    if (after(after(rest, "fatal error: "), words)) return true;
+  }
+  return false;
+}
+
+/* The compiler removes what it could not finish, so a disk that was full has some room again. */
+static bool is_nearly_full(const Path *scratch, const Limits *limits) {
+  struct statvfs disk;
+  return statvfs(scratch->text, &disk) != 0 || (disk.f_files > 0 && disk.f_favail < 16) ||
+         disk.f_bavail * disk.f_frsize < (uint64_t)limits->compiler_files_mib << 21;
+}
+
+/* A full disk or a kill from outside is not the student's doing. The output quotes the source, so
+ * words alone do not prove either. */
+static bool is_our_fault(const char *output, const Watched *watched, const Path *scratch,
+                         const Limits *limits) {
   if (*limit_passed(output, watched, limits).text) return false;
-  return watched->ending.signal == SIGKILL || strstr(output, "Killed signal terminated program") ||
-         strstr(output, "No space left on device") || strstr(output, "cannot execute '");
+  return watched->ending.signal == SIGKILL || driver_says(output, "Killed signal terminated") ||
+         driver_says(output, "cannot execute '") ||
+         (strstr(output, "No space left on device") && is_nearly_full(scratch, limits));
 }
 
 static void take_line(Attempt *attempt, const char *line) {
@@ -116,7 +134,8 @@ static void take_line(Attempt *attempt, const char *line) {
   note_diagnostic(attempt, rest ? moved.text : line);
 }
 
-bool compiler_explain(const Log *output, const Watched *watched, Attempt *attempt, Error *error) {
+bool compiler_explain(const Log *output, const Watched *watched, const Path *scratch,
+                      Attempt *attempt, Error *error) {
   AUTO_FREE char *text = malloc(2 * LOG_SIZE);
   if (!text) return fail_memory(error);
   log_finish(output, text);
@@ -124,7 +143,7 @@ bool compiler_explain(const Log *output, const Watched *watched, Attempt *attemp
   for (char *line = strtok_r(lines, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest))
     take_line(attempt, line);
   if (!watched->ending.exit_code && !watched->ending.signal) return true;
-  if (is_our_fault(text, watched, &attempt->job->rules.limits))
+  if (is_our_fault(text, watched, scratch, &attempt->job->rules.limits))
     return fail(error, "the compiler could not work: %s",
                 *text ? phrase_clean_string(text).text : "it was killed");
   conclude(text, watched, attempt);

@@ -9,7 +9,8 @@
 #define MAIN_FILE ".main"
 #define GATE_FILE ".gate"
 
-bool compiler_explain(const Log *output, const Watched *watched, Attempt *attempt, Error *error);
+bool compiler_explain(const Log *output, const Watched *watched, const Path *scratch,
+                      Attempt *attempt, Error *error);
 
 /* Adds the likely cause to a compile error, if the source has no line breaks. */
 void compiler_hint_one_line(Attempt *attempt);
