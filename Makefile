@@ -8,6 +8,7 @@ VERSION := 0.1.0
 BUILD ?= build
 CFLAGS ?= -O2 -g
 CXXFLAGS ?= $(CFLAGS)
+STRIP ?= -s
 MAKEFLAGS += --no-print-directory $(if $(filter 0,$(MAKELEVEL)),-j$(shell nproc))
 
 # -ffp-contract=off keeps the arithmetic bit-exact. WERROR and SANITIZE are for `make check`.
@@ -36,16 +37,16 @@ $(BUILD)/tests: $(call objects,main,$(TESTS) $(CORE))
 
 # Three small programs are compiled into the main one. The two that run in a box have no sanitizers.
 $(BUILD)/launcher: $(call objects,boxed,sandbox/launcher_main.c sandbox/landlock.c $(CONFINE))
-	$(C) -flto -s $(LDFLAGS) $^ $(SECCOMP) -o $@
+	$(C) -flto $(STRIP) $(LDFLAGS) $^ $(SECCOMP) -o $@
 
 HOST := grader/run/host_main.c $(wildcard sim/solution/*.c sim/solution/*.cpp) $(SIM) $(CONFINE)
 $(BUILD)/host: $(call objects,boxed,$(HOST)) grader/run/host.exports
-	$(CXX) $(CXXFLAGS) -flto -s $(LDFLAGS) $(filter %.o,$^) -Wl,--dynamic-list=grader/run/host.exports \
+	$(CXX) $(CXXFLAGS) -flto $(STRIP) $(LDFLAGS) $(filter %.o,$^) -Wl,--dynamic-list=grader/run/host.exports \
 	  -Wl,-z,now,--no-as-needed -lm $(SECCOMP) -o $@
 
 RATER := grader/run/rater_main.c grader/files.c $(wildcard grader/rater/*.c) $(SIM) $(CONFINE)
 $(BUILD)/rater: $(call objects,$(if $(SANITIZE),main,boxed),$(RATER))
-	$(C) -flto $(or $(SANITIZE),-s) $(LDFLAGS) $^ -Wl,-z,now -lm $(SECCOMP) -o $@
+	$(C) -flto $(or $(SANITIZE),$(STRIP)) $(LDFLAGS) $^ -Wl,-z,now -lm $(SECCOMP) -o $@
 
 $(BUILD)/main/sandbox/box.o: $(BUILD)/launcher
 $(BUILD)/main/grader/run/execution.o: $(BUILD)/host $(BUILD)/rater

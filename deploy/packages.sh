@@ -8,6 +8,7 @@ packages_of() {
     libcjson-dev libsqlite3-dev libseccomp-dev libsodium-dev ;;
   test) echo check sqlite3 dpkg-dev man-db mount nginx openssl systemd ;;
   check) echo clang clang-format clang-tidy libclang-rt-dev ;;
+  bench) echo wrk ;;
   *) echo "there is no group of packages called $1" >&2 && exit 2 ;;
   esac
 }

@@ -5,14 +5,23 @@
 
 #include "sim/matmul.h"
 
+/* The compiler vectorises these loops; this has it do so for each width, and choose at run time. */
+#if defined(__x86_64__) && defined(__gnu_linux__) && !defined(__clang__) && \
+    !defined(STANDARD_C_ONLY)
+#define EACH_WIDTH __attribute__((target_clones("default", "avx2", "avx512f")))
+#else
+#define EACH_WIDTH
+#endif
+
 static size_t size_of(const Operand *a) { return a->rows * a->columns; }
 
 /* Defines a kernel whose element i is `expression` of x[i], and of y[i] or the scalar y[0]. */
-#define ELEMENT_WISE(name, expression)                                                            \
-  static void name(const Operand *a, const Operand *b, const Record *call, float *restrict out) { \
-    const float *restrict x = a->values, *restrict y = b->values;                                 \
-    (void)call, (void)y;                                                                          \
-    for (size_t i = 0, size = size_of(a); i < size; ++i) out[i] = (expression);                   \
+#define ELEMENT_WISE(name, expression)                                                \
+  EACH_WIDTH static void name(const Operand *a, const Operand *b, const Record *call, \
+                              float *restrict out) {                                  \
+    const float *restrict x = a->values, *restrict y = b->values;                     \
+    (void)call, (void)y;                                                              \
+    for (size_t i = 0, size = size_of(a); i < size; ++i) out[i] = (expression);       \
   }
 
 ELEMENT_WISE(add, x[i] + y[i])
@@ -89,11 +98,16 @@ static inline int is_right(float x, float y, Tolerance tolerance) {
   return close & (size_x < INFINITY);
 }
 
-Comparison compare_answer(const float *got, const float *expected, size_t count,
-                          Tolerance tolerance) {
+EACH_WIDTH static size_t count_right(const float *got, const float *expected, size_t count,
+                                     Tolerance tolerance) {
   uint32_t right = 0; /* no matrix has 2^31 elements */
   for (size_t i = 0; i < count; ++i) right += (uint32_t)is_right(got[i], expected[i], tolerance);
-  Comparison found = {.wrong = count - right};
+  return right;
+}
+
+Comparison compare_answer(const float *got, const float *expected, size_t count,
+                          Tolerance tolerance) {
+  Comparison found = {.wrong = count - count_right(got, expected, count, tolerance)};
   for (size_t i = count; found.wrong > 0 && i-- > 0;) {
     if (!is_right(got[i], expected[i], tolerance)) found.first_wrong = i;
     found.infinite += isinf(got[i]) != 0;

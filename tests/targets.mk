@@ -3,7 +3,7 @@
 SOURCES = $(call find,sim sandbox grader server tests,*.[ch]) $(call find,sim,*.?pp)
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
 
-.PHONY: suites soak fuzz fuzzing lint format
+.PHONY: bench suites soak fuzz fuzzing lint format
 
 # ONLY="sim/ rater/" picks suites by the start of their names.
 suites: $(BUILD)/attnjudge $(BUILD)/tests
@@ -22,6 +22,16 @@ check:
 soak:
 	@deploy/packages.sh build test
 	@SOAK=1 CK_TIMEOUT_MULTIPLIER=20 $(MAKE) -s suites
+
+# One suite at a time, so that each has the machine to itself.
+BENCHES ?= $(patsubst tests/%_bench.c,%,$(wildcard tests/bench/*_bench.c))
+bench:
+	@deploy/packages.sh build test bench
+	@$(MAKE) -s all $(BUILD)/bench
+	@for suite in $(BENCHES); do $(BUILD)/bench $$suite || exit 1; done
+
+$(BUILD)/bench: $(call objects,main,$(wildcard tests/bench/*.c tests/support/*.c) $(CORE))
+	$(C) $(LDFLAGS) $^ $(LIBRARIES) $(shell pkg-config --libs check) -o $@
 
 FUZZ_OPTIONS ?= -max_total_time=300
 FUZZERS := $(patsubst tests/fuzz/%.c,%,$(wildcard tests/fuzz/*_fuzz.c))

@@ -63,11 +63,19 @@ static bool make_folder(const char *folder, Error *error) {
   return mkdir(folder, 0700) == 0 || errno == EEXIST || fail_errno(error, "cannot make %s", folder);
 }
 
+/* What root makes in the service's folder must stay usable by the service. */
+static bool give_to_owner(int file, const char *folder) {
+  struct stat facts;
+  return geteuid() != 0 ||
+         (stat(folder, &facts) == 0 && fchown(file, facts.st_uid, facts.st_gid) == 0);
+}
+
 /* Made here and not by SQLite, so that it and its log are private. */
 static bool make_database_file(const char *folder, int fd, Error *error) {
   AUTO_CLOSE int file = openat(fd, DATABASE_NAME, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
   if (file < 0 && errno == EEXIST) return true;
-  return (file >= 0 && (fchmod(fd, 0700) == 0 || errno == EPERM) && fsync(fd) == 0) ||
+  return (file >= 0 && give_to_owner(file, folder) && (fchmod(fd, 0700) == 0 || errno == EPERM) &&
+          fsync(fd) == 0) ||
          fail_errno(error, "cannot make a database in %s", folder);
 }
 
@@ -88,7 +96,8 @@ bool data_folder_open(const char *folder, StoreMode mode, int *fd, Error *error)
 bool data_folder_claim(const char *folder, int *lock, Error *error) {
   const Path path = path_join(folder, "daemon.lock");
   *lock = open(path.text, O_RDONLY | O_CREAT | O_CLOEXEC, 0644);
-  if (*lock >= 0 && flock(*lock, LOCK_EX | LOCK_NB) == 0) return true;
+  if (*lock >= 0 && give_to_owner(*lock, folder) && flock(*lock, LOCK_EX | LOCK_NB) == 0)
+    return true;
   if (errno == EWOULDBLOCK)
     return fail(error, "another daemon is already serving %s; stop it first", folder);
   return fail_errno(error, "cannot lock %s", path.text);

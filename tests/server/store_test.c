@@ -1,5 +1,6 @@
 /* The database's versions, and where it may live. */
 #include <linux/magic.h>
+#include <unistd.h>
 
 #include "server/store/folder.h"
 #include "tests/support/service.h"
@@ -51,7 +52,19 @@ START_TEST(network_file_systems_are_refused) {
 }
 END_TEST
 
+START_TEST(root_leaves_the_folder_usable_by_its_owner) {
+  Service root = {0}, owner = {.as_ordinary_user = true};
+  sh_ok("install -d -o 65534 -g 65534 %s", temp("home/data"));
+  service_start(&root);
+  cli_ok(&owner, "user add ada");
+  service_stop(&root);
+  service_start(&owner);
+  service_stop(&owner);
+}
+END_TEST
+
 SUITE("server/store") {
+  if (geteuid() == 0) tcase_add_test(tests, root_leaves_the_folder_usable_by_its_owner);
   tcase_add_loop_test(tests, a_newer_or_foreign_database_is_refused_untouched, 0, 2);
   tcase_add_test(tests, a_migration_applies_whole_or_not_at_all);
   tcase_add_test(tests, network_file_systems_are_refused);

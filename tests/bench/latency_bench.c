@@ -1,0 +1,105 @@
+/* Grading against compiling hello world, and the memory that it takes. */
+#include <stdlib.h>
+#include <sys/wait.h>
+
+#include "tests/bench/measure.h"
+#include "tests/support/processes.h"
+
+static double time_hello(bool cxx) {
+  const char *file =
+      cxx ? write_temp("hello.cpp",
+                       "#include <iostream>\nint main() { std::cout << \"hello\\n\"; }\n")
+          : write_temp("hello.c",
+                       "#include <stdio.h>\nint main(void) { return puts(\"hello\") < 0; }\n");
+  const char *line = str("%s -O2 %s -o %s", cxx ? "c++ -std=gnu++20" : "cc", file, temp("hello"));
+  const char *idle = "true";
+  double taken = 0;
+  for (int sign = 1; sign >= -1; sign -= 2) { /* less the time that the shell takes */
+    const int64_t start = now_microseconds();
+    ck_assert_int_eq(system(sign > 0 ? line : idle), 0);
+    taken += sign * milliseconds_since(start);
+  }
+  return taken;
+}
+
+static double last_logged(const Service *service, const char *key) {
+  const char *last = NULL;
+  for (const char *found = service_log(service); (found = strstr(found, key)); ++found)
+    last = found;
+  ck_assert_ptr_nonnull(last);
+  return strtod(last + strlen(key), NULL);
+}
+
+static void compare_with_hello(const Service *service, const char *token, const char *path,
+                               const char *target) {
+  const bool cxx = strstr(path, ".hpp");
+  const char *source = read_file(path);
+  double ours[RUNS], hello[RUNS], compiling[RUNS];
+  time_submission(service, token, "", source);
+  for (int run = 0; run < RUNS; ++run) {
+    let_settle();
+    hello[run] = time_hello(cxx);
+    ours[run] = time_submission(service, token, "", source);
+    let_settle();
+    compiling[run] = last_logged(service, "compile_ms=");
+  }
+  printf(
+      "%-16s %5.2f x hello.%-3s (target %4s) %6.1f ms, %5.1f of it compiling; hello %5.1f ms; "
+      "solution %3.0f MB, rater %3.0f MB\n",
+      file_base_name(path), median(ours, RUNS) / median(hello, RUNS), cxx ? "cpp" : "c", target,
+      median(ours, RUNS), median(compiling, RUNS), median(hello, RUNS),
+      last_logged(service, "solution_kib=") * 1024 / 1e6,
+      last_logged(service, "rater_kib=") * 1024 / 1e6);
+}
+
+static double peak_megabytes(pid_t pid) {
+  return strtod(sh_ok("awk '/VmHWM/ { print $2 }' /proc/%d/status", pid), NULL) * 1024 / 1e6;
+}
+
+START_TEST(against_hello_world) {
+  static const char *const CASES[][2] = {{"plain.c", "0.8"},
+                                         {"outer_product.c", "1.1"},
+                                         {"streaming.c", "4"},
+                                         {"plain.hpp", "0.45"},
+                                         {"streaming.hpp", "1.3"}};
+  Service service = {0};
+  service_start(&service);
+  const char *token = cli_ok(&service, "user add ada");
+  compare_with_hello(&service, token, EXAMPLE, "none");
+  for (size_t i = 0; i < COUNT_OF(CASES) && have_shared("bench/latency"); ++i)
+    compare_with_hello(&service, token, str(SHARED "/cases/%s", CASES[i][0]), CASES[i][1]);
+  printf("peak memory: daemon %.0f MB, worker %.0f MB\n", peak_megabytes(service.pid),
+         peak_megabytes(children_of(service.pid).pids[0]));
+  service_stop(&service);
+}
+END_TEST
+
+static const char *with_instructions(int count) {
+  return str(C_HEAD C_CALCULATE
+             " {\n  for (int i = 0; i < %d; i += 2) {\n    gpu_release(gpu, gpu_column(gpu, "
+             "keys[0], i %% 512, HBM));\n"
+             "    if (i %% 10000 == 0) gpu_run(gpu);\n  }\n  gpu_run(gpu);\n}\n",
+             count);
+}
+
+START_TEST(ten_times_the_instructions) {
+  Service service = {0};
+  service_start(&service);
+  const char *token = cli_ok(&service, "user add ada");
+  double few[RUNS], many[RUNS];
+  for (int run = 0; run < RUNS; ++run) {
+    let_settle();
+    few[run] = time_submission(&service, token, "", with_instructions(1000000));
+    let_settle();
+    many[run] = time_submission(&service, token, "", with_instructions(10000000));
+  }
+  printf("10 million instructions take %.1f x as long as 1 million (target 12)\n",
+         median(many, RUNS) / median(few, RUNS));
+  service_stop(&service);
+}
+END_TEST
+
+SUITE("bench/latency") {
+  tcase_add_test(tests, against_hello_world);
+  tcase_add_test(tests, ten_times_the_instructions);
+}
