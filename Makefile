@@ -12,9 +12,12 @@ STRIP ?= -s
 MAKEFLAGS += --no-print-directory $(if $(filter 0,$(MAKELEVEL)),-j$(shell nproc))
 
 # -ffp-contract=off keeps the arithmetic bit-exact. WERROR and SANITIZE are for `make check`.
+HOST_GLIBCXX := $(shell $(CXX) -xc++ -include cstddef -dM -E /dev/null 2>&1 | sed -n 's/.define __GLIBCXX__ //p')
 COMMON = -I. -D_GNU_SOURCE -DBUILD_FOLDER='"$(BUILD)"' -DVERSION='"$(VERSION)"' \
-  -Wall -Wextra -ffp-contract=off $(WERROR) $(CPPFLAGS)
+  -DHOST_GLIBCXX_DATE='"$(HOST_GLIBCXX)"' -Wall -Wextra -ffp-contract=off $(WERROR) $(CPPFLAGS)
 C = $(CC) -std=c11 $(COMMON) -fstack-protector-strong $(CFLAGS)
+# Packing the scheduler's fields into vectors only stalls it.
+FAST := -O3 -fno-tree-slp-vectorize
 LIBRARIES = $(shell pkg-config --libs libmicrohttpd libcjson sqlite3 libsodium) -lm
 SECCOMP = $(shell pkg-config --libs libseccomp)
 
@@ -37,16 +40,16 @@ $(BUILD)/tests: $(call objects,main,$(TESTS) $(CORE))
 
 # Three small programs are compiled into the main one. The two that run in a box have no sanitizers.
 $(BUILD)/launcher: $(call objects,boxed,sandbox/launcher_main.c sandbox/landlock.c $(CONFINE))
-	$(C) -flto $(STRIP) $(LDFLAGS) $^ $(SECCOMP) -o $@
+	$(C) -flto=auto $(STRIP) $(LDFLAGS) $^ $(SECCOMP) -o $@
 
 HOST := grader/run/host_main.c $(wildcard sim/solution/*.c sim/solution/*.cpp) $(SIM) $(CONFINE)
 $(BUILD)/host: $(call objects,boxed,$(HOST)) grader/run/host.exports
-	$(CXX) $(CXXFLAGS) -flto $(STRIP) $(LDFLAGS) $(filter %.o,$^) -Wl,--dynamic-list=grader/run/host.exports \
+	$(CXX) $(CXXFLAGS) -flto=auto $(STRIP) $(LDFLAGS) $(filter %.o,$^) -Wl,--dynamic-list=grader/run/host.exports \
 	  -Wl,-z,now,--no-as-needed -lm $(SECCOMP) -o $@
 
 RATER := grader/run/rater_main.c grader/files.c $(wildcard grader/rater/*.c) $(SIM) $(CONFINE)
 $(BUILD)/rater: $(call objects,$(if $(SANITIZE),main,boxed),$(RATER))
-	$(C) -flto $(or $(SANITIZE),$(STRIP)) $(LDFLAGS) $^ -Wl,-z,now -lm $(SECCOMP) -o $@
+	$(C) -flto=auto $(or $(SANITIZE),$(STRIP)) $(LDFLAGS) $^ -Wl,-z,now -lm $(SECCOMP) -o $@
 
 $(BUILD)/main/sandbox/box.o: $(BUILD)/launcher
 $(BUILD)/main/grader/run/execution.o: $(BUILD)/host $(BUILD)/rater
@@ -59,10 +62,10 @@ $(BUILD)/main/%.o: %.c
 	$(C) $(SANITIZE) -MMD -MP -c $< -o $@
 $(BUILD)/boxed/%.o: %.c
 	@mkdir -p $(@D)
-	$(C) -O3 -flto -MMD -MP -c $< -o $@
+	$(C) $(FAST) -flto=auto -MMD -MP -c $< -o $@
 $(BUILD)/boxed/%.o: %.cpp
 	@mkdir -p $(@D)
-	$(CXX) -std=gnu++20 $(COMMON) $(CXXFLAGS) -flto -MMD -MP -c $< -o $@
+	$(CXX) -std=gnu++20 $(COMMON) $(CXXFLAGS) -flto=auto -MMD -MP -c $< -o $@
 -include $(if $(wildcard $(BUILD)/main),$(call find,$(wildcard $(BUILD)/main $(BUILD)/boxed),*.d))
 
 run:

@@ -5,9 +5,11 @@
 #include <stdint.h>
 #include <stdlib.h>
 
+#include "sim/hot.h"
+
 /* Returns `items` with room for one more than `count`, or NULL, which leaves `items` as it was. */
 static inline void *array_make_room(void *items, size_t count, size_t *capacity, size_t item_size) {
-  if (count < *capacity) return items;
+  if (LIKELY(count < *capacity)) return items;
   const size_t wanted = count + count / 2 + 64;
   void *grown = wanted <= SIZE_MAX / item_size ? realloc(items, wanted * item_size) : NULL;
   if (grown) *capacity = wanted;

@@ -1,6 +1,7 @@
 #include "sim/machine.h"
 
 #include "sim/array.h"
+#include "sim/hot.h"
 
 /* More than any limit on cycles, and still safe to add to the clock. */
 #define ENDLESS_CYCLES (INT64_MAX / 4)
@@ -28,29 +29,33 @@ bool machine_put(Machine *machine, MatrixId id, Shape shape, Memory place) {
     machine->cells = cells;
     machine->cell_count++;
   }
-  machine->cells[id] = (Cell){.shape = shape, .place = (uint8_t)place};
+  machine->cells[id] = (Cell){.shape = shape, .place = place};
   return true;
 }
 
-bool machine_enqueue(Machine *machine, const Record *call) {
-  Queue *queue = &machine->queues[INSTRUCTIONS[call->op].queue];
+bool machine_enqueue(Machine *machine, Op op, Record call) {
+  Queue *queue = &machine->queues[INSTRUCTIONS[op].queue];
   Record *calls = array_make_room(queue->calls, queue->count, &queue->capacity, sizeof *calls);
   if (!calls) return false;
   queue->calls = calls;
-  calls[queue->count++] = *call;
+  calls[queue->count++] = call;
   return true;
 }
 
-inline bool machine_is_ready(const Machine *machine, const Record *call, MatrixId operand) {
+static inline bool is_ready(const Machine *machine, Op op, const Record *call, MatrixId operand) {
   const Memory place = machine->cells[operand].place;
-  const Needs needs = INSTRUCTIONS[call->op].needs;
+  const Needs needs = INSTRUCTIONS[op].needs;
   if (needs == NEEDS_SRAM) return place == IN_SRAM;
   return place != IN_NOWHERE && (needs == NEEDS_ANYWHERE || place == call->place);
 }
 
-static inline int64_t cost_units(const Machine *machine, const Record *call) {
+bool machine_is_ready(const Machine *machine, const Record *call, MatrixId operand) {
+  return is_ready(machine, call->op, call, operand);
+}
+
+static inline int64_t cost_units(const Machine *machine, Op op, const Record *call) {
   const Shape a = machine->cells[call->a].shape;
-  switch ((CostBasis)INSTRUCTIONS[call->op].basis) {
+  switch ((CostBasis)INSTRUCTIONS[op].basis) {
   case PER_ELEMENT: return shape_size(a);
   case PER_PAIR: return shape_size(a) * shape_size(machine->cells[call->b].shape);
   case PER_BOTH: return shape_size(a) + shape_size(machine->cells[call->b].shape);
@@ -61,23 +66,30 @@ static inline int64_t cost_units(const Machine *machine, const Record *call) {
   return 1;
 }
 
-static inline int64_t cycles_of(const Machine *machine, const Record *call) {
-  const int64_t units = cost_units(machine, call);
-  if (units > machine->most_units[call->op]) return ENDLESS_CYCLES;
-  const bool slow = INSTRUCTIONS[call->op].needs == NEEDS_PLACE && call->place == IN_HBM;
-  return units * machine->rules->costs[call->op] * (slow ? machine->rules->hbm_factor : 1);
+static inline int64_t cycles_of(const Machine *machine, Op op, const Record *call) {
+  const int64_t units = cost_units(machine, op, call);
+  if (units > machine->most_units[op]) return ENDLESS_CYCLES;
+  const bool slow = INSTRUCTIONS[op].needs == NEEDS_PLACE && call->place == IN_HBM;
+  return units * machine->rules->costs[op] * (slow ? machine->rules->hbm_factor : 1);
 }
 
-static inline bool try_to_start(const Machine *machine, Queue *queue) {
+static inline bool start_if_ready(Op op, Machine *machine, QueueId id, const Record *call) {
+  if (INSTRUCTIONS[op].queue != id) return false; /* never so, but it prunes BY_OP's copies */
+  if (INSTRUCTIONS[op].operands > 0 && !is_ready(machine, op, call, call->a)) return false;
+  if (INSTRUCTIONS[op].operands > 1 && !is_ready(machine, op, call, call->b)) return false;
+  Queue *queue = &machine->queues[id];
+  queue->started = true;
+  queue->left = queue->cycles = cycles_of(machine, op, call);
+  return true;
+}
+
+static inline bool try_to_start(Machine *machine, QueueId id) {
+  const Queue *queue = &machine->queues[id];
   if (queue->started || queue->head == queue->count) return false;
   const Record *call = &queue->calls[queue->head];
-  if (INSTRUCTIONS[call->op].operands > 0 && !machine_is_ready(machine, call, call->a))
-    return false;
-  if (INSTRUCTIONS[call->op].operands > 1 && !machine_is_ready(machine, call, call->b))
-    return false;
-  queue->started = true;
-  queue->left = queue->cycles = cycles_of(machine, call);
-  return true;
+  bool started = false;
+  BY_OP(call->op, started, start_if_ready, machine, id, call)
+  return started;
 }
 
 /* Arithmetic and reshape let their operands go; the other compute instructions hold on to them. */
@@ -112,8 +124,8 @@ static Halt reshaped(Shape a, uint32_t rows, Shape *shape) {
   return HALT_DONE;
 }
 
-static inline Halt shape_after(const Machine *machine, const Record *call, Shape *shape) {
-  const Instruction *instruction = &INSTRUCTIONS[call->op];
+static inline Halt shape_after(const Machine *machine, Op op, const Record *call, Shape *shape) {
+  const Instruction *instruction = &INSTRUCTIONS[op];
   const Shape a = machine->cells[call->a].shape;
   const Shape b = instruction->operands == 2 ? machine->cells[call->b].shape : a;
   *shape = a;
@@ -138,15 +150,15 @@ static inline Halt shape_after(const Machine *machine, const Record *call, Shape
 
 static inline Halt describe_compute(const Machine *machine, Step *step) {
   const Record *call = step->call;
-  const Instruction *instruction = &INSTRUCTIONS[call->op];
+  const Instruction *instruction = &INSTRUCTIONS[step->op];
   step->target = instruction->has_result ? call->result : call->a;
   step->from = machine->cells[step->target].place;
-  if (call->op == OP_RELEASE) {
+  if (step->op == OP_RELEASE) {
     step->to = IN_NOWHERE;
     step->shape = machine->cells[call->a].shape;
     return HALT_DONE;
   }
-  const Halt halt = shape_after(machine, call, &step->shape);
+  const Halt halt = shape_after(machine, step->op, call, &step->shape);
   step->to = step->from;
   if (halt != HALT_DONE || !instruction->has_result) return halt;
   step->to = instruction->needs == NEEDS_PLACE ? (Memory)call->place : IN_SRAM;
@@ -160,7 +172,7 @@ static inline Halt describe_move(const Machine *machine, Step *step) {
   step->target = step->call->a;
   step->shape = machine->cells[step->target].shape;
   step->from = machine->flight_origin;
-  step->to = step->call->op == OP_TO_SRAM ? IN_SRAM : IN_HBM;
+  step->to = step->op == OP_TO_SRAM ? IN_SRAM : IN_HBM;
   return HALT_DONE;
 }
 
@@ -169,40 +181,61 @@ static bool stop(Machine *machine, Halt halt) {
   return false;
 }
 
-static bool end_run(Machine *machine) {
-  for (int id = 0; id < QUEUE_COUNT; ++id)
-    if (queue_head(&machine->queues[id])) return stop(machine, HALT_DEADLOCK);
-  for (int id = 0; id < QUEUE_COUNT; ++id) machine->queues[id].head = machine->queues[id].count = 0;
-  return stop(machine, HALT_DONE);
+static const Record *end_run(Machine *machine) {
+  const bool stuck =
+      queue_head(&machine->queues[COMPUTE]) || queue_head(&machine->queues[TRANSFER]);
+  for (int id = 0; id < QUEUE_COUNT && !stuck; ++id)
+    machine->queues[id].head = machine->queues[id].count = 0;
+  machine->halt = stuck ? HALT_DEADLOCK : HALT_DONE;
+  return NULL;
 }
 
-inline bool machine_next(Machine *machine, Step *step) {
-  Queue *compute = &machine->queues[COMPUTE], *transfer = &machine->queues[TRANSFER];
-  try_to_start(machine, compute);
-  if (try_to_start(machine, transfer) && !take_off(machine))
-    return stop(machine, HALT_MOVE_DURING_USE);
-  if (!compute->started && !transfer->started) return end_run(machine);
+const Record *machine_next(Machine *machine) {
+  const Queue *compute = &machine->queues[COMPUTE], *transfer = &machine->queues[TRANSFER];
+  try_to_start(machine, COMPUTE);
+  if (try_to_start(machine, TRANSFER) && !take_off(machine)) {
+    machine->halt = HALT_MOVE_DURING_USE;
+    return NULL;
+  }
+  if (compute->started && (!transfer->started || compute->left <= transfer->left))
+    return &compute->calls[compute->head];
+  return transfer->started ? &transfer->calls[transfer->head] : end_run(machine);
+}
 
-  const bool computes = compute->started && (!transfer->started || compute->left <= transfer->left);
-  const Queue *first = computes ? compute : transfer;
-  step->call = &first->calls[first->head];
-  step->cycles = first->cycles;
-  step->elapsed = first->left;
-  const Halt halt = computes ? describe_compute(machine, step) : describe_move(machine, step);
+bool machine_describe(Machine *machine, Op op, Step *step) {
+  const Queue *queue = &machine->queues[INSTRUCTIONS[op].queue];
+  step->call = &queue->calls[queue->head];
+  step->op = op;
+  step->cycles = queue->cycles;
+  step->elapsed = queue->left;
+  const Halt halt = INSTRUCTIONS[op].queue == COMPUTE ? describe_compute(machine, step)
+                                                      : describe_move(machine, step);
   if (halt != HALT_DONE) return stop(machine, halt);
-  if (machine->clock + step->elapsed > machine->rules->limits.cycles)
-    return stop(machine, HALT_TOO_MANY_CYCLES);
-  return true;
+  return machine->clock + step->elapsed <= machine->rules->limits.cycles ||
+         stop(machine, HALT_TOO_MANY_CYCLES);
 }
 
-inline void machine_apply(Machine *machine, const Step *step) {
-  const QueueId id = INSTRUCTIONS[step->call->op].queue;
+void machine_apply(Machine *machine, const Step *step) {
+  const QueueId id = INSTRUCTIONS[step->op].queue;
   Queue *own = &machine->queues[id], *other = &machine->queues[id == COMPUTE ? TRANSFER : COMPUTE];
   machine->clock += step->elapsed;
-  if (other->started) other->left -= step->elapsed;
+  other->left -= step->elapsed; /* which means nothing unless it has started */
   own->started = false;
   own->head++;
   if (id == TRANSFER) machine->in_flight = NULL_MATRIX;
   machine->cells[step->target].shape = step->shape;
-  machine->cells[step->target].place = (uint8_t)step->to;
+  machine->cells[step->target].place = step->to;
+}
+
+static inline bool finish(Op op, Machine *machine) {
+  Step step;
+  if (!machine_describe(machine, op, &step)) return false;
+  machine_apply(machine, &step);
+  return true;
+}
+
+HOT void machine_run(Machine *machine) {
+  bool going = true;
+  for (const Record *call; going && (call = machine_next(machine));)
+    BY_OP(call->op, going, finish, machine)
 }

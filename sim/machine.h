@@ -1,7 +1,7 @@
 /* The scheduler: shapes, places, the two queues and the clock. It knows no values. The solution's
  * library and the rater each run one, and the rater adds the rest by watching its steps:
  *
- *   while (machine_next(machine, &step)) {
+ *   while ((call = machine_next(machine)) && machine_describe(machine, call->op, &step)) {
  *     ...the operands still look as the instruction found them...
  *     machine_apply(machine, &step);
  *   }
@@ -18,7 +18,7 @@ typedef struct {
 
 typedef struct {
   Shape shape;
-  uint8_t place; /* a Memory; IN_NOWHERE while in flight */
+  uint32_t place; /* a Memory; IN_NOWHERE while in flight */
 } Cell;
 
 typedef struct {
@@ -55,6 +55,7 @@ typedef struct {
 /* An instruction at the moment it finishes. */
 typedef struct {
   const Record *call;
+  Op op;           /* the call's, in a form that the compiler can follow */
   int64_t cycles;  /* what it cost */
   int64_t elapsed; /* since the step before */
   MatrixId target; /* its result, or else its operand */
@@ -70,11 +71,16 @@ void machine_free(Machine *machine);
 bool machine_put(Machine *machine, MatrixId id, Shape shape, Memory place);
 
 /* Queues an instruction whose matrices all exist. */
-bool machine_enqueue(Machine *machine, const Record *call);
+bool machine_enqueue(Machine *machine, Op op, Record call);
 
-/* Runs until an instruction finishes. If none does, `halt` says why. */
-bool machine_next(Machine *machine, Step *step);
+/* Starts what can start, and returns the instruction that finishes first. Then machine_describe
+ * says what that does. When either fails the run is over, and `halt` says why. */
+const Record *machine_next(Machine *machine);
+bool machine_describe(Machine *machine, Op op, Step *step);
 void machine_apply(Machine *machine, const Step *step);
+
+/* A whole run, with nobody watching. */
+void machine_run(Machine *machine);
 
 /* Whether `operand` is where `call` needs it. */
 bool machine_is_ready(const Machine *machine, const Record *call, MatrixId operand);

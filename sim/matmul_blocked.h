@@ -30,9 +30,8 @@ TARGET __attribute__((always_inline)) static inline void NAMED(strip)(const Oper
   const size_t rows = a->rows, inner = a->columns, columns = b->columns;
   const float *left = a->values, *right = b->values + first;
   size_t i = 0;
-  for (; i + BLOCK_ROWS <= rows; i += BLOCK_ROWS)
-    NAMED(block)
-    (left + i * inner, right, out + i * columns + first, inner, columns, BLOCK_ROWS, span);
+  for (; i + BLOCK_ROWS <= rows; i += BLOCK_ROWS) NAMED(block)
+  (left + i * inner, right, out + i * columns + first, inner, columns, BLOCK_ROWS, span);
   for (; i < rows; ++i)
     NAMED(block)(left + i * inner, right, out + i * columns + first, inner, columns, 1, span);
 }

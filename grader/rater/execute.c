@@ -54,7 +54,7 @@ static inline Operand operand(const Replay *replay, MatrixId id) {
 
 static inline int64_t work_of(const Step *step, const Operand *a) {
   const int64_t written = shape_size(step->shape);
-  switch (step->call->op) {
+  switch (step->op) {
   case OP_MATMUL: return written * (int64_t)a->columns;
   case OP_SUM: return (int64_t)(a->rows * a->columns);
   case OP_EXP: return written * WORK_PER_EXP;
@@ -64,10 +64,10 @@ static inline int64_t work_of(const Step *step, const Operand *a) {
 
 static inline bool compute(Replay *replay, const Step *step) {
   const Record *call = step->call;
-  const Instruction *instruction = &INSTRUCTIONS[call->op];
+  const Instruction *instruction = &INSTRUCTIONS[step->op];
   const Operand a = operand(replay, call->a);
   const Operand b = instruction->operands == 2 ? operand(replay, call->b) : a;
-  if (call->op == OP_DIV && b.values[0] == 0) return fault_division(replay, call);
+  if (step->op == OP_DIV && b.values[0] == 0) return fault_division(replay, call);
 
   Facts *target = &replay->facts[step->target];
   const int64_t size = shape_size(step->shape);
@@ -78,10 +78,10 @@ static inline bool compute(Replay *replay, const Step *step) {
   if (!spend_work(replay, work_of(step, &a), call->line)) return false;
   Block *block = storage_take(&replay->storage, (size_t)size);
   if (!block) return fault_limit(replay, LIMIT_RATER_MEMORY, call->line);
-  KERNELS[call->op](&a, &b, call, block->values);
+  KERNELS[step->op](&a, &b, call, block->values);
 
   if (instruction->has_result) {
-    if (replaced) warn_overwrite(replay, step);
+    if (replaced) warn_overwrite(replay, *step);
     target->made_line = call->line;
     *counter(replay, step->to) += size;
   }
@@ -96,7 +96,7 @@ static inline bool compute(Replay *replay, const Step *step) {
  * from SRAM, or it would hide what is there. */
 static inline void move(Replay *replay, const Step *step) {
   const int64_t size = shape_size(step->shape);
-  if (step->from == step->to) warn_redundant_move(replay, step);
+  if (step->from == step->to) warn_redundant_move(replay, *step);
   *counter(replay, step->to) += size;
   if (step->to == IN_SRAM) replay->used.hbm -= size;
   if (step->to == IN_HBM && step->from == IN_SRAM) replay->used.sram -= size;
@@ -104,7 +104,7 @@ static inline void move(Replay *replay, const Step *step) {
 
 static inline bool execute(Replay *replay, const Step *step) {
   const Record *call = step->call;
-  switch (call->op) {
+  switch (step->op) {
   case OP_TO_SRAM:
   case OP_TO_HBM: move(replay, step); return true;
   case OP_RELEASE:
@@ -123,13 +123,21 @@ static inline void raise_peaks(Replay *replay) {
   if (replay->used.sram > replay->peak.sram) replay->peak.sram = replay->used.sram;
 }
 
-bool execute_run(Replay *replay, const Record *run) {
+static inline bool finish(Op op, Replay *replay, const Record *run) {
   Step step;
-  while (machine_next(&replay->machine, &step)) {
-    if (!execute(replay, &step)) return false;
-    machine_apply(&replay->machine, &step);
-    raise_peaks(replay);
-    if (run->b) print_step(replay, &step);
+  if (!machine_describe(&replay->machine, op, &step)) return fault_halt(replay, run->line);
+  if (!execute(replay, &step)) return false;
+  machine_apply(&replay->machine, &step);
+  raise_peaks(replay);
+  if (run->b) print_step(replay, step);
+  return true;
+}
+
+HOT bool execute_run(Replay *replay, const Record *run) {
+  for (const Record *call; (call = machine_next(&replay->machine));) {
+    bool going = false;
+    BY_OP(call->op, going, finish, replay, run)
+    if (!going) return false;
   }
   if (replay->machine.halt != HALT_DONE) return fault_halt(replay, run->line);
   raise_peaks(replay);

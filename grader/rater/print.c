@@ -40,10 +40,10 @@ bool print_matrix(Replay *replay, const Record *call) {
   return true;
 }
 
-void print_step(Replay *replay, const Step *step) {
+void print_step(Replay *replay, Step step) {
   const Phrase line =
       phrase("cycle %lld: line %u: %s took %lld: %s\n", (long long)replay->machine.clock,
-             (unsigned)step->call->line, call_name(replay, step->call->op).text,
-             (long long)step->cycles, matrix_described(replay, step->target).text);
+             (unsigned)step.call->line, call_name(replay, step.call->op).text,
+             (long long)step.cycles, matrix_described(replay, step.target).text);
   log_add_string(&replay->log, line.text);
 }

@@ -40,8 +40,8 @@ static inline bool need_matrix(Replay *replay, const Record *call, MatrixId id, 
   return machine_has(&replay->machine, id) || fault_bad_matrix(replay, call, id, role);
 }
 
-static inline bool read_instruction(Replay *replay, const Record *call) {
-  const Instruction *instruction = &INSTRUCTIONS[call->op];
+static inline bool read_instruction(Op op, Replay *replay, const Record *call) {
+  const Instruction *instruction = &INSTRUCTIONS[op];
   const Machine *machine = &replay->machine;
   if (instruction->operands > 0 && !need_matrix(replay, call, call->a, "operand")) return false;
   if (instruction->operands > 1 && !need_matrix(replay, call, call->b, "second operand"))
@@ -56,7 +56,7 @@ static inline bool read_instruction(Replay *replay, const Record *call) {
   if (queued == 0) replay->first_queued = instruction->queue;
   if ((int64_t)queued >= replay->rules.limits.queued)
     return fault_limit(replay, LIMIT_QUEUED, call->line);
-  return machine_enqueue(&replay->machine, call) ||
+  return machine_enqueue(&replay->machine, op, *call) ||
          fault_limit(replay, LIMIT_RATER_MEMORY, call->line);
 }
 
@@ -86,7 +86,7 @@ static bool open_payload(Replay *replay, const Record *call, size_t bytes) {
   return true;
 }
 
-static bool read_payload(Replay *replay, const Record *piece) {
+APART static bool read_payload(Replay *replay, const Record *piece) {
   memcpy(&replay->payload[replay->payload_count++], piece, sizeof *piece);
   if (--replay->payload_missing > 0) return true;
   return names_add(&replay->names, (const char *)replay->payload, replay->open_call.b) ||
@@ -113,13 +113,7 @@ static bool read_bookkeeping(Replay *replay, const Record *call) {
   }
 }
 
-static inline bool read_record(Replay *replay, const Record *call) {
-  if (replay->payload_missing > 0) return read_payload(replay, call);
-  if (call->line) replay->last_line = call->line;
-  if (call->op > OP_PRINT) return read_bookkeeping(replay, call);
-  if (++replay->calls > replay->rules.limits.calls)
-    return fault_limit(replay, LIMIT_CALLS, call->line);
-  if (call->op < INSTRUCTION_COUNT) return read_instruction(replay, call);
+APART static bool read_other_call(Replay *replay, const Record *call) {
   switch (call->op) {
   case OP_RUN: return execute_run(replay, call);
   case OP_QUERY: return rounds_query(replay, call);
@@ -129,7 +123,19 @@ static inline bool read_record(Replay *replay, const Record *call) {
   }
 }
 
-bool replay_feed(Replay *replay, const Record *records, size_t count) {
+static inline bool read_record(Replay *replay, const Record *call) {
+  if (replay->payload_missing > 0) return read_payload(replay, call);
+  if (call->line) replay->last_line = call->line;
+  if (call->op > OP_PRINT) return read_bookkeeping(replay, call);
+  if (++replay->calls > replay->rules.limits.calls)
+    return fault_limit(replay, LIMIT_CALLS, call->line);
+  if (call->op >= INSTRUCTION_COUNT) return read_other_call(replay, call);
+  bool going = false;
+  BY_OP(call->op, going, read_instruction, replay, call)
+  return going;
+}
+
+HOT bool replay_feed(Replay *replay, const Record *records, size_t count) {
   bool going = !replay->ended;
   for (size_t i = 0; going && i < count; ++i) going = read_record(replay, &records[i]);
   replay->ended = !going;

@@ -5,6 +5,7 @@
 
 #include "grader/rater/replay.h"
 #include "grader/rater/storage.h"
+#include "sim/hot.h"
 #include "sim/kernels.h"
 #include "sim/machine.h"
 
@@ -99,30 +100,30 @@ typedef enum {
   LIMIT_FLOATS,
   LIMIT_RATER_MEMORY
 } Limit;
-bool fault_limit(Replay *replay, Limit limit, uint32_t line);
-bool fault_garbled(Replay *replay, const char *what);
-bool fault_halt(Replay *replay, uint32_t run_line);
-bool fault_deadlock(Replay *replay);
-bool fault_division(Replay *replay, const Record *call);
-bool fault_query_order(Replay *replay, const Record *call);
-bool fault_bad_matrix(Replay *replay, const Record *call, MatrixId id, const char *role);
-bool fault_misuse(Replay *replay, const Record *call);
+APART bool fault_limit(Replay *replay, Limit limit, uint32_t line);
+APART bool fault_garbled(Replay *replay, const char *what);
+APART bool fault_halt(Replay *replay, uint32_t run_line);
+APART bool fault_deadlock(Replay *replay);
+APART bool fault_division(Replay *replay, const Record *call);
+APART bool fault_query_order(Replay *replay, const Record *call);
+APART bool fault_bad_matrix(Replay *replay, const Record *call, MatrixId id, const char *role);
+APART bool fault_misuse(Replay *replay, const Record *call);
 
 /* warnings.c */
-void warn_redundant_move(Replay *replay, const Step *step);
-void warn_overwrite(Replay *replay, const Step *step);
-void warn_bad_reshape(Replay *replay, const Record *call);
-void warn_early_shape(Replay *replay, const Record *call);
-void warn_answer_place(Replay *replay, const Record *commit);
-void warn_answer_shape(Replay *replay, const Record *commit);
-void warn_wrong_values(Replay *replay, const Record *commit, const float *expected,
-                       Comparison found);
-void warn_unrun(Replay *replay, const Record *commit);
-void warn_rounds_missing(Replay *replay);
+APART void warn_redundant_move(Replay *replay, Step step);
+APART void warn_overwrite(Replay *replay, Step step);
+APART void warn_bad_reshape(Replay *replay, const Record *call);
+APART void warn_early_shape(Replay *replay, const Record *call);
+APART void warn_answer_place(Replay *replay, const Record *commit);
+APART void warn_answer_shape(Replay *replay, const Record *commit);
+APART void warn_wrong_values(Replay *replay, const Record *commit, const float *expected,
+                             Comparison found);
+APART void warn_unrun(Replay *replay, const Record *commit);
+APART void warn_rounds_missing(Replay *replay);
 
 /* print.c */
-bool print_matrix(Replay *replay, const Record *call);
-void print_step(Replay *replay, const Step *step);
+APART bool print_matrix(Replay *replay, const Record *call);
+APART void print_step(Replay *replay, Step step);
 
 /* words.c: things as the student knows them. */
 bool names_add(Names *names, const char *text, size_t length);

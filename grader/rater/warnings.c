@@ -35,25 +35,25 @@ static Diagnostic *warn(Replay *replay, Warning warning, uint32_t line) {
   return added;
 }
 
-void warn_redundant_move(Replay *replay, const Step *step) {
-  Diagnostic *out = warn(replay, WARN_REDUNDANT_MOVE, step->call->line);
+void warn_redundant_move(Replay *replay, Step step) {
+  Diagnostic *out = warn(replay, WARN_REDUNDANT_MOVE, step.call->line);
   if (!out) return;
-  const char *place = memory_name(step->to);
+  const char *place = memory_name(step.to);
   FORMAT(out->message, "%s moves %s (%s) to %s, where it already is",
-         call_name(replay, step->call->op).text, matrix_called(replay, step->target).text,
-         shape_text(step->shape).text, place);
+         call_name(replay, step.call->op).text, matrix_called(replay, step.target).text,
+         shape_text(step.shape).text, place);
   FORMAT(out->help,
          "The move still takes %s cycles, and the matrix now counts twice in %s. A "
          "matrix stays where it is between rounds, so move it once.",
-         phrase_number(step->cycles).text, place);
+         phrase_number(step.cycles).text, place);
 }
 
-void warn_overwrite(Replay *replay, const Step *step) {
-  Diagnostic *out = warn(replay, WARN_OVERWRITE, step->call->line);
+void warn_overwrite(Replay *replay, Step step) {
+  Diagnostic *out = warn(replay, WARN_OVERWRITE, step.call->line);
   if (!out) return;
   FORMAT(out->message, "the result of %s replaces %s, whose memory is never given back",
-         call_name(replay, step->call->op).text, matrix_described(replay, step->target).text);
-  const unsigned made = replay->facts[step->target].made_line;
+         call_name(replay, step.call->op).text, matrix_described(replay, step.target).text);
+  const unsigned made = replay->facts[step.target].made_line;
   if (made) diagnostic_relate(out, made, "its old contents came from here");
   FORMAT(out->help, "Put the result in a new matrix, and call %s on the old one.",
          call_name(replay, OP_RELEASE).text);

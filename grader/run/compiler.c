@@ -51,10 +51,12 @@ static bool start(Compiler *compiler, Toolchain *toolchain, Language language, E
   FORMAT(plan.steps[0], "%s -x %s -c " MAIN_FILE " -o .object", toolchain_command(language),
          LANGUAGE_NAMES[language]);
   AUTO_TEXT Text text = {0};
-  return scratch_write(&plan.scratch, MAIN_FILE, main_file(language, &text), error) &&
-         (!text.failed || fail_memory(error)) && make_gate(&plan.scratch, error) &&
-         (language == LANGUAGE_C || link_precompiled(toolchain, &plan, error)) &&
-         box_start(toolchain->walls, &plan, &(Cargo){0}, &compiler->box, error);
+  const bool started = scratch_write(&plan.scratch, MAIN_FILE, main_file(language, &text), error) &&
+                       (!text.failed || fail_memory(error)) && make_gate(&plan.scratch, error) &&
+                       (language == LANGUAGE_C || link_precompiled(toolchain, &plan, error)) &&
+                       box_start(toolchain->walls, &plan, &(Cargo){0}, &compiler->box, error);
+  compiler->precompiled = plan.readable;
+  return started;
 }
 
 static bool has_ended(const Compiler *compiler, int milliseconds) {
@@ -66,6 +68,7 @@ bool compiler_make_ready(Compiler *compiler, Toolchain *toolchain, Language lang
   const uint64_t stamp = toolchain_stamp();
   if (compiler->box.pid && !compiler->used && compiler->stamp == stamp &&
       memcmp(&compiler->limits, limits, sizeof *limits) == 0 && !has_ended(compiler, 0) &&
+      (!*compiler->precompiled.text || toolchain_is_intact(&compiler->precompiled)) &&
       access(path_join(compiler->scratch.text, GATE_FILE).text, F_OK) == 0)
     return true;
   compiler_close(compiler);

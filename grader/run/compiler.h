@@ -11,7 +11,7 @@
 
 typedef struct {
   Box box;
-  Path scratch;
+  Path scratch, precompiled; /* the second is empty if it has none */
   Limits limits;
   uint64_t stamp;
   bool used;

@@ -14,6 +14,9 @@
 EMBED(host_program, BUILD_FOLDER "/host")
 EMBED(rater_program, BUILD_FOLDER "/rater")
 
+/* Millions of matrices would otherwise cost tens of thousands of page faults. */
+#define HUGE_PAGES "GLIBC_TUNABLES=glibc.malloc.hugetlb=1"
+
 enum { TRACE_PIPE_BYTES = 1 << 20 };
 
 static bool make_page(const void *start, size_t given, size_t size, int *fd, Error *error) {
@@ -24,8 +27,10 @@ static bool make_page(const void *start, size_t given, size_t size, int *fd, Err
 
 static bool start_host(Execution *execution, Walls walls, const Job *job, int trace, Error *error) {
   const ProcessLimits *limits = &job->rules.limits.solution;
-  const Plan plan = {
-      .steps = {"solution"}, .cpu_seconds = limits->cpu_seconds, .memory_mib = limits->memory_mib};
+  const Plan plan = {.steps = {"solution"},
+                     .environment = HUGE_PAGES,
+                     .cpu_seconds = limits->cpu_seconds,
+                     .memory_mib = limits->memory_mib};
   const HostPage page = {.rules = job->rules, .language = job->language};
   AUTO_CLOSE int signal = -1;
   if (!make_socket_pair(SOCK_STREAM, &execution->signal, &signal, error) ||
@@ -46,7 +51,7 @@ static bool start_rater(Execution *execution, const Job *job, int dataset, Error
   const int fds[RATER_FD_COUNT] = {execution->trace, end, STDERR_FILENO, dataset,
                                    execution->rater_page};
   const Spawn how = {.argv = (const char *const[]){"attnjudge-rater", NULL},
-                     .environment = (const char *const[]){NULL},
+                     .environment = (const char *const[]){HUGE_PAGES, NULL},
                      .program = program,
                      .fds = fds,
                      .fd_count = RATER_FD_COUNT,

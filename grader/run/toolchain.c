@@ -22,9 +22,9 @@ EMBED(cxx_prelude, "sim/solution/prelude.hpp")
 #define COMMON " -O0 -fPIC -pipe -I. -fmax-errors=20 -fdiagnostics-color=never"
 
 const char *toolchain_command(Language language) {
-  return language == LANGUAGE_C ? C_COMPILER
-             " -std=gnu17 -Wall -Werror=implicit-function-declaration" COMMON
-                                : CXX_COMPILER " -std=gnu++20" COMMON;
+  return language == LANGUAGE_C
+             ? C_COMPILER " -std=gnu17 -Wall -Werror=implicit-function-declaration" COMMON
+             : CXX_COMPILER " -std=gnu++20 -DHOST_GLIBCXX=" HOST_GLIBCXX_DATE COMMON;
 }
 
 static uint64_t stamp_of(const char *path) {
@@ -64,6 +64,19 @@ bool toolchain_make_scratch(Toolchain *toolchain, Language language, Path *scrat
          (language == LANGUAGE_C || scratch_write(scratch, "prelude.hpp", cxx_prelude(), error));
 }
 
+/* A finished header gets its size as its time of modification, which any later write changes. */
+static bool seal(const char *path) {
+  struct stat facts;
+  return stat(path, &facts) == 0 &&
+         utimensat(AT_FDCWD, path, (struct timespec[]){{0, UTIME_OMIT}, {facts.st_size, 0}}, 0) ==
+             0;
+}
+
+bool toolchain_is_intact(const Path *precompiled) {
+  struct stat facts;
+  return stat(precompiled->text, &facts) == 0 && facts.st_mtime == facts.st_size;
+}
+
 /* No student's text is in this box, so what it makes can be trusted. */
 static bool precompile(Toolchain *toolchain, const Path *target, Error *error) {
   Plan plan = {.cpu_seconds = 120, .memory_mib = 2048, .file_mib = 512};
@@ -75,7 +88,8 @@ static bool precompile(Toolchain *toolchain, const Path *target, Error *error) {
                      box_start(toolchain->walls, &plan, &(Cargo){0}, &box, error) &&
                      watch_box(&(Watch){&box, &log, 240, -1, -1}, &watched, error) &&
                      !watched.ending.exit_code && !watched.ending.signal &&
-                     rename(path_join(plan.scratch.text, "made").text, target->text) == 0;
+                     rename(path_join(plan.scratch.text, "made").text, target->text) == 0 &&
+                     seal(target->text);
   box_close(&box);
   log_free(&log);
   remove_tree(plan.scratch.text);
@@ -86,10 +100,10 @@ bool toolchain_precompiled(Toolchain *toolchain, Path *path) {
   if (!*toolchain->cache.text) return false;
   const unsigned long long stamp = toolchain_stamp();
   *path = path_join(toolchain->cache.text, phrase("%016llx.gch", stamp).text);
-  if (access(path->text, F_OK) == 0) return true;
+  if (toolchain_is_intact(path)) return true;
   AUTO_CLOSE int turn =
       open(path_join(toolchain->cache.text, "lock").text, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
   Error ignored;
   return turn >= 0 && flock(turn, LOCK_EX) == 0 &&
-         (access(path->text, F_OK) == 0 || precompile(toolchain, path, &ignored));
+         (toolchain_is_intact(path) || precompile(toolchain, path, &ignored));
 }

@@ -30,5 +30,6 @@ bool scratch_read(const Path *scratch, const char *name, size_t most, Text *out,
 
 /* The precompiled header, which is built if need be. Without one, compiles are only slower. */
 bool toolchain_precompiled(Toolchain *toolchain, Path *path);
+bool toolchain_is_intact(const Path *precompiled);
 
 #endif

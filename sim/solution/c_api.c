@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "sim/hot.h"
 #include "sim/solution/client.h"
 
 #define SIMULATOR_LIBRARY
@@ -49,25 +50,25 @@ static inline void act(Op op, Gpu *gpu, Matrix *a, size_t number, Place place) {
 }
 
 // clang-format off
-Matrix *gpu_add(Gpu *gpu, Matrix *a, Matrix *b)             { return produce(OP_ADD, gpu, a, b, 0, SRAM); }
-Matrix *gpu_sub(Gpu *gpu, Matrix *a, Matrix *b)             { return produce(OP_SUB, gpu, a, b, 0, SRAM); }
-Matrix *gpu_matmul(Gpu *gpu, Matrix *a, Matrix *b)          { return produce(OP_MATMUL, gpu, a, b, 0, SRAM); }
-Matrix *gpu_div(Gpu *gpu, Matrix *a, Matrix *scalar)        { return produce(OP_DIV, gpu, a, scalar, 0, SRAM); }
-Matrix *gpu_add_bias(Gpu *gpu, Matrix *a, Matrix *scalar)   { return produce(OP_ADD_BIAS, gpu, a, scalar, 0, SRAM); }
-Matrix *gpu_mul_scalar(Gpu *gpu, Matrix *a, Matrix *scalar) { return produce(OP_MUL_SCALAR, gpu, a, scalar, 0, SRAM); }
-Matrix *gpu_exp(Gpu *gpu, Matrix *a)                        { return produce(OP_EXP, gpu, a, NULL, 0, SRAM); }
-Matrix *gpu_sum(Gpu *gpu, Matrix *a)                        { return produce(OP_SUM, gpu, a, NULL, 0, SRAM); }
+HOT Matrix *gpu_add(Gpu *gpu, Matrix *a, Matrix *b)             { return produce(OP_ADD, gpu, a, b, 0, SRAM); }
+HOT Matrix *gpu_sub(Gpu *gpu, Matrix *a, Matrix *b)             { return produce(OP_SUB, gpu, a, b, 0, SRAM); }
+HOT Matrix *gpu_matmul(Gpu *gpu, Matrix *a, Matrix *b)          { return produce(OP_MATMUL, gpu, a, b, 0, SRAM); }
+HOT Matrix *gpu_div(Gpu *gpu, Matrix *a, Matrix *scalar)        { return produce(OP_DIV, gpu, a, scalar, 0, SRAM); }
+HOT Matrix *gpu_add_bias(Gpu *gpu, Matrix *a, Matrix *scalar)   { return produce(OP_ADD_BIAS, gpu, a, scalar, 0, SRAM); }
+HOT Matrix *gpu_mul_scalar(Gpu *gpu, Matrix *a, Matrix *scalar) { return produce(OP_MUL_SCALAR, gpu, a, scalar, 0, SRAM); }
+HOT Matrix *gpu_exp(Gpu *gpu, Matrix *a)                        { return produce(OP_EXP, gpu, a, NULL, 0, SRAM); }
+HOT Matrix *gpu_sum(Gpu *gpu, Matrix *a)                        { return produce(OP_SUM, gpu, a, NULL, 0, SRAM); }
 
-Matrix *gpu_concat(Gpu *gpu, Matrix *a, Matrix *b, size_t axis, Place place) { return produce(OP_CONCAT, gpu, a, b, axis, place); }
-Matrix *gpu_row(Gpu *gpu, Matrix *a, size_t index, Place place)              { return produce(OP_ROW, gpu, a, NULL, index, place); }
-Matrix *gpu_column(Gpu *gpu, Matrix *a, size_t index, Place place)           { return produce(OP_COLUMN, gpu, a, NULL, index, place); }
-Matrix *gpu_copy(Gpu *gpu, Matrix *a, Place place)                           { return produce(OP_COPY, gpu, a, NULL, 0, place); }
+HOT Matrix *gpu_concat(Gpu *gpu, Matrix *a, Matrix *b, size_t axis, Place place) { return produce(OP_CONCAT, gpu, a, b, axis, place); }
+HOT Matrix *gpu_row(Gpu *gpu, Matrix *a, size_t index, Place place)              { return produce(OP_ROW, gpu, a, NULL, index, place); }
+HOT Matrix *gpu_column(Gpu *gpu, Matrix *a, size_t index, Place place)           { return produce(OP_COLUMN, gpu, a, NULL, index, place); }
+HOT Matrix *gpu_copy(Gpu *gpu, Matrix *a, Place place)                           { return produce(OP_COPY, gpu, a, NULL, 0, place); }
 
-void gpu_transpose(Gpu *gpu, Matrix *a, Place place) { act(OP_TRANSPOSE, gpu, a, 0, place); }
-void gpu_reshape(Gpu *gpu, Matrix *a, size_t rows)   { act(OP_RESHAPE, gpu, a, rows, SRAM); }
-void gpu_release(Gpu *gpu, Matrix *a)                { act(OP_RELEASE, gpu, a, 0, NOWHERE); }
-void gpu_to_sram(Gpu *gpu, Matrix *a)                { act(OP_TO_SRAM, gpu, a, 0, NOWHERE); }
-void gpu_to_hbm(Gpu *gpu, Matrix *a)                 { act(OP_TO_HBM, gpu, a, 0, NOWHERE); }
+HOT void gpu_transpose(Gpu *gpu, Matrix *a, Place place) { act(OP_TRANSPOSE, gpu, a, 0, place); }
+HOT void gpu_reshape(Gpu *gpu, Matrix *a, size_t rows)   { act(OP_RESHAPE, gpu, a, rows, SRAM); }
+HOT void gpu_release(Gpu *gpu, Matrix *a)                { act(OP_RELEASE, gpu, a, 0, NOWHERE); }
+HOT void gpu_to_sram(Gpu *gpu, Matrix *a)                { act(OP_TO_SRAM, gpu, a, 0, NOWHERE); }
+HOT void gpu_to_hbm(Gpu *gpu, Matrix *a)                 { act(OP_TO_HBM, gpu, a, 0, NOWHERE); }
 // clang-format on
 
 void gpu_run(Gpu *gpu) { client_run(number_of(gpu), false); }

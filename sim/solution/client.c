@@ -36,7 +36,7 @@ static struct {
   Record buffer[BUFFER_RECORDS];
 } client;
 
-void client_flush(void) {
+APART void client_flush(void) {
   const size_t count = client.buffered;
   client.buffered = 0;
   if (count > 0) client.outlet.send(client.buffer, count);
@@ -57,7 +57,7 @@ static inline Record call_at(Op op, size_t line, MatrixId a, size_t b) {
   return call;
 }
 
-static void stop(void) {
+APART static void stop(void) {
   client_flush();
   client.outlet.stop();
 }
@@ -103,7 +103,7 @@ static inline void issue(Op op, size_t line, Arguments arguments) {
   emit(call);
   if (!is_matrix(call.a) || (binary && !is_matrix(call.b))) stop();
   if (instruction->has_result && !is_matrix(call.result)) stop();
-  need_memory(machine_enqueue(&client.machine, &call));
+  need_memory(machine_enqueue(&client.machine, op, call));
 }
 
 void client_issue(Op op, size_t line, Arguments arguments) { issue(op, line, arguments); }
@@ -133,8 +133,7 @@ static void ripen_spares(Spares *spares) {
 void client_run(size_t line, bool logged) {
   emit(call_at(OP_RUN, line, NULL_MATRIX, logged));
   if (client.buffered >= EARLY_FLUSH_RECORDS) client_flush();
-  Step step;
-  while (machine_next(&client.machine, &step)) machine_apply(&client.machine, &step);
+  machine_run(&client.machine);
   if (client.machine.halt != HALT_DONE) stop();
   ripen_spares(&client.spares);
 }

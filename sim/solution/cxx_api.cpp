@@ -9,6 +9,10 @@
 #include "sim/solution/client.h"
 #include "sim/solution/simulator.hpp"
 
+// For solutions; see prelude.hpp.
+template class std::basic_string<char>;
+template class std::vector<sjtu::Matrix *>;
+
 using attnjudge::Line;
 using sjtu::Matrix;
 

@@ -27,4 +27,4 @@ double time_submission(const Service *service, const char *token, const char *qu
   return taken;
 }
 
-void let_settle(void) { usleep(150 * 1000); }
+void let_settle(void) { usleep(100 * 1000); }

@@ -7,7 +7,7 @@
 
 #include "tests/support/client.h"
 
-enum { RUNS = 21 };
+enum { RUNS = 15 };
 
 /* Sorts the values. */
 double median(double *values, size_t count);

@@ -47,7 +47,20 @@ START_TEST(the_next_job_uses_the_new_compiler) {
 }
 END_TEST
 
+START_TEST(a_damaged_precompiled_header_is_rebuilt) {
+  Service service = {.options = "--workers 1"};
+  service_start(&service);
+  const char *token = cli_ok(&service, "user add ada"), *file = "tests/solutions/src.hpp";
+  assert_prints(&service, token, file, "Test was called");
+  sh_ok("truncate -s 1M %s", precompiled_headers());
+  assert_prints(&service, token, file, "Test was called");
+  service_stop(&service);
+  assert_lacks(service_log(&service), "failed");
+}
+END_TEST
+
 SUITE("deploy/upgrade") {
+  tcase_add_test(tests, a_damaged_precompiled_header_is_rebuilt);
   if (have_wall("bubblewrap"))
     tcase_add_loop_test(tests, the_next_job_uses_the_new_compiler, 0, COUNT_OF(TOOLSETS));
 }

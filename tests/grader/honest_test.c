@@ -70,6 +70,13 @@ static const Example CXX_EXAMPLES[] = {
             "allocator.Bind(keys[0], greeting); s << *p << allocator.GetMatrixName(keys[0]); "
             "std::cout << s.str();"),
      "graded", "\"log\":\"4hi", NULL},
+    {IN_CXX("",
+            "std::string s(20, 'x'); s.insert(2, \"ab\").erase(5).replace(0, 1, \"Q\"); "
+            "s.shrink_to_fit();\n"
+            "auto copy = keys; copy.insert(copy.begin(), 2, nullptr); copy.erase(copy.end() - 1); "
+            "copy.swap(values);\n"
+            "std::cout << s << s.starts_with('Q') << s.rfind('b') << values.size() << s.npos % 2;"),
+     "graded", "Qxabx13331", NULL},
     {"namespace sjtu {\nvoid Calculate() {}\n}\n", "compile_error", "does not define Calculate",
      NULL},
 };

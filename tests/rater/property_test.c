@@ -43,7 +43,8 @@ static bool runs_alone(const Replay *replay, Record call) {
     call.b = KEY_1;
   }
   call.result = VALUE_0;
-  const bool runs = machine_enqueue(&machine, &call) && machine_next(&machine, &step);
+  const bool runs = machine_enqueue(&machine, call.op, call) && machine_next(&machine) &&
+                    machine_describe(&machine, call.op, &step);
   machine_free(&machine);
   return runs && shape_size(step.shape) <= MOST_FLOATS;
 }

@@ -21,12 +21,17 @@ static void tear_down(void) { machine_free(&machine); }
 static void enqueue(Op op, MatrixId a, Memory place) {
   const MatrixId result = (MatrixId)machine.cell_count;
   ck_assert(machine_put(&machine, result, (Shape){0, 0}, IN_NOWHERE));
-  ck_assert(machine_enqueue(&machine, &(Record){op, place, .a = a, .result = result}));
+  ck_assert(machine_enqueue(&machine, op, (Record){op, place, .a = a, .result = result}));
+}
+
+static bool take_step(Step *step) {
+  const Record *call = machine_next(&machine);
+  return call && machine_describe(&machine, call->op, step);
 }
 
 static void assert_finishes(Op op, int64_t clock) {
   Step step;
-  ck_assert(machine_next(&machine, &step));
+  ck_assert(take_step(&step));
   ck_assert_int_eq((Op)step.call->op, op);
   machine_apply(&machine, &step);
   ck_assert_int_eq(machine.clock, clock);
@@ -34,7 +39,7 @@ static void assert_finishes(Op op, int64_t clock) {
 
 static void assert_halts(Halt halt) {
   Step step;
-  ck_assert(!machine_next(&machine, &step));
+  ck_assert(!take_step(&step));
   ck_assert_int_eq(machine.halt, halt);
 }
 
@@ -88,7 +93,8 @@ START_TEST(the_clock_carries_over_to_the_next_run) {
 START_TEST(a_cost_too_large_for_the_clock_does_not_wrap) {
   ck_assert(machine_put(&machine, A, (Shape){1, INT32_MAX}, IN_SRAM));
   ck_assert(machine_put(&machine, B, (Shape){INT32_MAX, 1}, IN_SRAM));
-  ck_assert(machine_enqueue(&machine, &(Record){.op = OP_MATMUL, .a = A, .b = B, .result = C}));
+  ck_assert(
+      machine_enqueue(&machine, OP_MATMUL, (Record){.op = OP_MATMUL, .a = A, .b = B, .result = C}));
   assert_halts(HALT_TOO_MANY_CYCLES);
 }
 
