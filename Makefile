@@ -57,13 +57,13 @@ $(BUILD)/main/grader/run/toolchain.o: $(wildcard sim/solution/simulator.h* sim/s
 $(BUILD)/main/server/store/store.o: schema.sql
 $(BUILD)/main/server/http/course_routes.o: examples/starter.c
 
-$(BUILD)/main/%.o: %.c
+$(BUILD)/main/%.o: %.c Makefile
 	@mkdir -p $(@D)
 	$(C) $(SANITIZE) -MMD -MP -c $< -o $@
-$(BUILD)/boxed/%.o: %.c
+$(BUILD)/boxed/%.o: %.c Makefile
 	@mkdir -p $(@D)
 	$(C) $(FAST) -flto=auto -MMD -MP -c $< -o $@
-$(BUILD)/boxed/%.o: %.cpp
+$(BUILD)/boxed/%.o: %.cpp Makefile
 	@mkdir -p $(@D)
 	$(CXX) -std=gnu++20 $(COMMON) $(CXXFLAGS) -flto=auto -MMD -MP -c $< -o $@
 -include $(if $(wildcard $(BUILD)/main),$(call find,$(wildcard $(BUILD)/main $(BUILD)/boxed),*.d))

@@ -15,6 +15,7 @@ typedef struct {
   FileName file_name;
   Hash dataset;     /* empty for the sample data */
   bool show_values; /* never on hidden data */
+  bool detailed;    /* whether the profile's timeline is long */
   Bytes source;     /* as it was sent */
 } Job;
 

@@ -4,13 +4,13 @@
 #include <string.h>
 
 /* One table for each struct serves both directions. A table ends with a field without a name. */
-typedef enum { INTEGER, LINE, REAL, STRING, LIST } Kind;
+typedef enum { INTEGER, LINE, REAL, STRING, LIST, OBJECT } Kind;
 
 typedef struct Field {
   const char *name;
   Kind kind;
   size_t offset, size;
-  const struct Field *item_fields; /* the rest is for lists */
+  const struct Field *item_fields; /* for lists and objects */
   size_t item_size, count_offset;
 } Field;
 
@@ -20,11 +20,14 @@ typedef struct Field {
     .name = #member, .kind = (how), .offset = offsetof(type, member), \
     .size = sizeof MEMBER(type, member)                               \
   }
-#define LIST_FIELD(type, member, count, fields)                                 \
-  {                                                                             \
-#member, LIST, offsetof(type, member), sizeof MEMBER(type, member), fields, \
-        sizeof *MEMBER(type, member), offsetof(type, count)                     \
+#define LIST_FIELD(type, member, count, fields)                                      \
+  {                                                                                  \
+    .name = #member, .kind = LIST, .offset = offsetof(type, member),                 \
+    .size = sizeof MEMBER(type, member), .item_fields = (fields),                    \
+    .item_size = sizeof *MEMBER(type, member), .count_offset = offsetof(type, count) \
   }
+#define OBJECT_FIELD(type, member, fields) \
+  { .name = #member, .kind = OBJECT, .offset = offsetof(type, member), .item_fields = (fields) }
 
 static const Field RELATED[] = {FIELD(Related, line, LINE), FIELD(Related, message, STRING), {0}};
 
@@ -47,6 +50,74 @@ static const Field FIGURES[] = {
 
 static const Field ELEMENTS[] = {
     FIELD(Figures, wrong_elements, INTEGER), FIELD(Figures, elements, INTEGER), {0}};
+
+static const Field LINE_COST[] = {
+    FIELD(LineCost, line, LINE),      FIELD(LineCost, op, STRING),  FIELD(LineCost, count, INTEGER),
+    FIELD(LineCost, cycles, INTEGER), FIELD(LineCost, share, REAL), {0},
+};
+
+static const Field WAIT[] = {
+    FIELD(Wait, line, LINE),
+    FIELD(Wait, op, STRING),
+    FIELD(Wait, queue, STRING),
+    FIELD(Wait, cycles, INTEGER),
+    {0},
+};
+
+static const Field HOLDING[] = {
+    FIELD(Holding, line, LINE),          FIELD(Holding, name, STRING),
+    FIELD(Holding, matrices, INTEGER),   FIELD(Holding, floats, INTEGER),
+    FIELD(Holding, release_after, LINE), {0},
+};
+
+static const Field PEAK[] = {
+    FIELD(Peak, floats, INTEGER),
+    FIELD(Peak, round, INTEGER),
+    FIELD(Peak, line, LINE),
+    FIELD(Peak, cycle, INTEGER),
+    LIST_FIELD(Peak, live, live_count, HOLDING),
+    LIST_FIELD(Peak, idle, idle_count, HOLDING),
+    FIELD(Peak, idle_floats, INTEGER),
+    FIELD(Peak, lost_floats, INTEGER),
+    {0},
+};
+
+static const Field ROUND_COST[] = {
+    FIELD(RoundCost, round, INTEGER),
+    FIELD(RoundCost, cycles, INTEGER),
+    FIELD(RoundCost, wrong_elements, INTEGER),
+    {0},
+};
+
+static const Field WHAT_IF[] = {
+    FIELD(WhatIf, no_errors, REAL),
+    FIELD(WhatIf, cycles_at_cap, REAL),
+    FIELD(WhatIf, no_sram, REAL),
+    {0},
+};
+
+static const Field SPAN[] = {
+    FIELD(Span, start, INTEGER),     FIELD(Span, end, INTEGER),        FIELD(Span, busy, INTEGER),
+    FIELD(Span, count, INTEGER),     FIELD(Span, line, LINE),          FIELD(Span, op, STRING),
+    FIELD(Span, sram_peak, INTEGER), FIELD(Span, sram_after, INTEGER), {0},
+};
+
+static const Field PROFILE[] = {
+    LIST_FIELD(Profile, lines, line_count, LINE_COST),
+    FIELD(Profile, compute_only, INTEGER),
+    FIELD(Profile, transfer_only, INTEGER),
+    FIELD(Profile, both, INTEGER),
+    LIST_FIELD(Profile, waits, wait_count, WAIT),
+    OBJECT_FIELD(Profile, peak, PEAK),
+    LIST_FIELD(Profile, rounds, round_count, ROUND_COST),
+    OBJECT_FIELD(Profile, what_if, WHAT_IF),
+    FIELD(Profile, grain, INTEGER),
+    LIST_FIELD(Profile, compute_spans, compute_span_count, SPAN),
+    LIST_FIELD(Profile, transfer_spans, transfer_span_count, SPAN),
+    {0},
+};
+
+static const Field PROFILE_OF_REPORT[] = {OBJECT_FIELD(Report, profile, PROFILE), {0}};
 
 static const Field REPORT[] = {
     FIELD(Report, message, STRING),
@@ -78,6 +149,7 @@ static void write_fields(const Field *fields, const void *from, cJSON *object) {
     case LINE: json_add_integer(object, field->name, *(const int64_t *)at); break;
     case REAL: json_add_real(object, field->name, *(const double *)at); break;
     case STRING: json_add_string(object, field->name, memchr(at, 0, field->size) ? at : ""); break;
+    case OBJECT: write_fields(field->item_fields, at, json_add_object(object, field->name)); break;
     case LIST: write_list(field, from, json_add_array(object, field->name)); break;
     }
   }
@@ -102,6 +174,7 @@ static void read_fields(const Field *fields, const cJSON *object, void *into) {
     case LINE: *(int64_t *)at = json_integer(object, field->name); break;
     case REAL: *(double *)at = json_real(object, field->name); break;
     case STRING: format_into(at, field->size, "%s", json_string(object, field->name)); break;
+    case OBJECT: read_fields(field->item_fields, json_get(object, field->name), at); break;
     case LIST: read_list(field, json_get(object, field->name), into); break;
     }
   }
@@ -117,6 +190,7 @@ void report_to_json(const Report *report, cJSON *object) {
   verdict_to_json(report->status, &report->figures, object);
   write_fields(ELEMENTS, graded ? &report->figures : NULL, object);
   write_fields(REPORT, report, object);
+  write_fields(PROFILE_OF_REPORT, graded ? report : NULL, object);
 }
 
 bool report_encode(const Report *report, Text *out) {
@@ -140,5 +214,6 @@ Report *report_decode(Bytes bytes) {
   read_fields(FIGURES, object, &report->figures);
   read_fields(ELEMENTS, object, &report->figures);
   read_fields(REPORT, object, report);
+  read_fields(PROFILE_OF_REPORT, object, report);
   return report;
 }

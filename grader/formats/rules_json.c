@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "grader/rater/profile.h"
 #include "sim/instructions.h"
 
 typedef struct {
@@ -20,7 +21,7 @@ typedef struct {
 
 /* The bounds keep every count, and its products in the scheduler, far from overflow. */
 static const Setting SETTINGS[] = {
-    WHOLE("problem", "rounds", rounds, 1, 1024),
+    WHOLE("problem", "rounds", rounds, 1, MAX_ROUNDS),
     WHOLE("problem", "dimension", dimension, 1, 1 << 20),
     REAL("problem", "absolute_tolerance", absolute_tolerance, 0, 1e6),
     REAL("problem", "relative_tolerance", relative_tolerance, 0, 1),

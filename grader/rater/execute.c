@@ -23,6 +23,8 @@ bool matrix_load(Replay *replay, MatrixId id, Shape shape, const float *values, 
   memcpy(block->values, values, size * sizeof *values);
   replay->facts[id].block = block;
   replay->facts[id].fate = FATE_LIVE;
+  replay->facts[id].is_input = true;
+  block->stay = (Stay){0};
   replay->machine.cells[id].place = IN_HBM;
   return true;
 }
@@ -62,6 +64,16 @@ static inline int64_t work_of(const Step *step, const Operand *a) {
   }
 }
 
+static inline Stay stay_from_now(const Replay *replay, uint32_t made_line, uint32_t line) {
+  return (Stay){replay->profiler.step, replay->profiler.step, made_line, line};
+}
+
+static inline void note_use(Replay *replay, MatrixId id, uint32_t line) {
+  Stay *stay = &replay->facts[id].block->stay;
+  stay->used = replay->profiler.step;
+  stay->used_line = line;
+}
+
 static inline bool compute(Replay *replay, const Step *step) {
   const Record *call = step->call;
   const Instruction *instruction = &INSTRUCTIONS[step->op];
@@ -82,9 +94,13 @@ static inline bool compute(Replay *replay, const Step *step) {
 
   if (instruction->has_result) {
     if (replaced) warn_overwrite(replay, *step);
+    if (step->from == IN_SRAM) profile_leave_sram(replay, step->target);
     target->made_line = call->line;
+    target->is_input = false;
     *counter(replay, step->to) += size;
   }
+  block->stay =
+      instruction->has_result ? stay_from_now(replay, call->line, call->line) : target->block->stay;
   if (replaced) storage_return(&replay->storage, target->block);
   replay->floats += size - replaced;
   target->block = block;
@@ -99,16 +115,28 @@ static inline void move(Replay *replay, const Step *step) {
   if (step->from == step->to) warn_redundant_move(replay, *step);
   *counter(replay, step->to) += size;
   if (step->to == IN_SRAM) replay->used.hbm -= size;
-  if (step->to == IN_HBM && step->from == IN_SRAM) replay->used.sram -= size;
+  if (step->from == step->to) return;
+  const Facts *facts = &replay->facts[step->target];
+  const uint32_t line = step->call->line;
+  if (step->to == IN_SRAM) {
+    facts->block->stay = stay_from_now(replay, facts->is_input ? line : facts->made_line, line);
+  } else {
+    replay->used.sram -= size;
+    profile_leave_sram(replay, step->target);
+  }
 }
 
 static inline bool execute(Replay *replay, const Step *step) {
   const Record *call = step->call;
+  if (INSTRUCTIONS[step->op].operands > 0 && step->op != OP_RELEASE)
+    note_use(replay, call->a, call->line);
+  if (INSTRUCTIONS[step->op].operands > 1) note_use(replay, call->b, call->line);
   switch (step->op) {
   case OP_TO_SRAM:
   case OP_TO_HBM: move(replay, step); return true;
   case OP_RELEASE:
     *counter(replay, step->from) -= shape_size(step->shape);
+    if (step->from == IN_SRAM) profile_leave_sram(replay, call->a);
     matrix_discard(replay, call->a, FATE_RELEASED, call->line);
     return true;
   case OP_RESHAPE:
@@ -118,17 +146,38 @@ static inline bool execute(Replay *replay, const Step *step) {
   }
 }
 
-static inline void raise_peaks(Replay *replay) {
+static inline void raise_peaks(Replay *replay, uint32_t line) {
   if (replay->used.hbm > replay->peak.hbm) replay->peak.hbm = replay->used.hbm;
-  if (replay->used.sram > replay->peak.sram) replay->peak.sram = replay->used.sram;
+  if (replay->used.sram <= replay->peak.sram) return;
+  replay->peak.sram = replay->used.sram;
+  Profiler *profiler = &replay->profiler;
+  profiler->peak_step = profiler->step;
+  profiler->peak_line = line;
+  profiler->peak_round = replay->round;
+  profiler->peak_cycle = replay->machine.clock;
+  profiler->tallied_floats = profiler->idle_floats = 0;
+}
+
+static inline void profile_step(Replay *replay, const Step *step) {
+  Profiler *profiler = &replay->profiler;
+  const QueueId own = INSTRUCTIONS[step->op].queue, other = own == COMPUTE ? TRANSFER : COMPUTE;
+  const Queue *waiting = &replay->machine.queues[other];
+  if (!waiting->started && waiting->head < waiting->count)
+    profiler->waiting[other] += step->elapsed;
+  profiler_count(profiler, step->op, step->call->line, step->cycles);
+  const int64_t now = replay->machine.clock, sram = replay->used.sram;
+  track_add(&profiler->tracks[own], (Stretch){now - step->cycles, now, step->cycles, step->cycles,
+                                              sram, sram, 1, step->call->line, step->op});
 }
 
 static inline bool finish(Op op, Replay *replay, const Record *run) {
   Step step;
   if (!machine_describe(&replay->machine, op, &step)) return fault_halt(replay, run->line);
+  replay->profiler.step++;
   if (!execute(replay, &step)) return false;
   machine_apply(&replay->machine, &step);
-  raise_peaks(replay);
+  raise_peaks(replay, step.call->line);
+  profile_step(replay, &step);
   if (run->b) print_step(replay, step);
   return true;
 }
@@ -140,6 +189,6 @@ HOT bool execute_run(Replay *replay, const Record *run) {
     if (!going) return false;
   }
   if (replay->machine.halt != HALT_DONE) return fault_halt(replay, run->line);
-  raise_peaks(replay);
+  raise_peaks(replay, run->line);
   return true;
 }

@@ -14,9 +14,11 @@ Replay *replay_new(const ReplayOptions *options, const float *data, Report *repo
   replay->show_values = options->show_values;
   replay->data = data;
   replay->report = report;
-  if (!machine_init(&replay->machine, &replay->rules)) {
-    machine_free(&replay->machine);
-    free(replay);
+  const size_t spans = options->detailed ? DETAILED_SPANS : BRIEF_SPANS;
+  if (!machine_init(&replay->machine, &replay->rules) ||
+      !track_init(&replay->profiler.tracks[COMPUTE], spans) ||
+      !track_init(&replay->profiler.tracks[TRANSFER], spans)) {
+    replay_free(replay);
     return NULL;
   }
   replay->ended = !rounds_start(replay);
@@ -33,6 +35,7 @@ void replay_free(Replay *replay) {
   text_free(&replay->names.texts);
   free(replay->names.starts);
   log_free(&replay->log);
+  for (int id = 0; id < QUEUE_COUNT; ++id) track_free(&replay->profiler.tracks[id]);
   free(replay);
 }
 

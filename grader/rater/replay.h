@@ -10,6 +10,7 @@ typedef struct {
   Rules rules;
   Language language; /* messages name calls as the student wrote them */
   bool show_values;  /* never on hidden data */
+  bool detailed;     /* whether the timeline is long */
 } ReplayOptions;
 
 typedef struct Replay Replay;

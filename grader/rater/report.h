@@ -3,6 +3,7 @@
 #define GRADER_RATER_REPORT_H
 
 #include "grader/rater/log.h"
+#include "grader/rater/profile.h"
 
 typedef enum { LANGUAGE_C, LANGUAGE_CXX, LANGUAGE_COUNT } Language;
 
@@ -56,6 +57,7 @@ typedef struct {
   size_t diagnostic_count;
   int64_t diagnostics_omitted;
   char log[LOG_SIZE];
+  Profile profile; /* only if graded */
 } Report;
 
 /* NULL if out of memory. Free it with free. */
@@ -78,7 +80,11 @@ typedef struct {
   size_t length;
 } Listing;
 
+/* NULL if there is no such line. */
+const char *listing_line(Listing listing, int64_t line, size_t *length);
+
 /* Writes the report for a terminal, quoting the source. */
 void report_write_text(const Report *report, Listing listing, Text *out);
+void profile_write_text(const Report *report, Listing listing, Text *out);
 
 #endif

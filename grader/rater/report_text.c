@@ -6,7 +6,7 @@
 
 enum { QUOTE_WIDTH = 160, WRAP_WIDTH = 96, LONG_LOG = 1500 };
 
-static const char *find_line(Listing listing, int64_t line, size_t *length) {
+const char *listing_line(Listing listing, int64_t line, size_t *length) {
   const char *at = listing.text, *end = at + listing.length;
   for (; at < end && line > 0; --line) {
     const char *newline = memchr(at, '\n', (size_t)(end - at));
@@ -19,7 +19,7 @@ static const char *find_line(Listing listing, int64_t line, size_t *length) {
 
 static void quote_line(Listing listing, int64_t line, Text *out) {
   size_t length = 0;
-  const char *start = find_line(listing, line, &length);
+  const char *start = listing_line(listing, line, &length);
   if (!start) return;
   if (length > 0 && start[length - 1] == '\r') --length;
   size_t shown = length < QUOTE_WIDTH ? length : QUOTE_WIDTH;
@@ -100,6 +100,7 @@ void report_write_text(const Report *report, Listing listing, Text *out) {
       write_diagnostic(&report->diagnostics[i], listing, out);
   if (report->diagnostics_omitted > 0)
     text_printf(out, "\n%s more left out.\n", phrase_number(report->diagnostics_omitted).text);
+  if (report->status == STATUS_GRADED) profile_write_text(report, listing, out);
   write_log(report->log, out);
   if (strlen(report->log) < LONG_LOG) return;
   text_add_string(out, "\n");

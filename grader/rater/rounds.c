@@ -55,6 +55,8 @@ bool rounds_commit(Replay *replay, const Record *call) {
   const int64_t right = count_right(replay, call, wanted);
   if (right < shape_size(wanted)) warn_unrun(replay, call);
   replay->right_elements += right;
+  profile_end_round(replay, replay->round, right);
+  if (place_of(replay, call->a) == IN_SRAM) profile_leave_sram(replay, call->a);
   matrix_discard(replay, call->a, FATE_COMMITTED, call->line);
   replay->machine.cells[call->a].place = IN_NOWHERE;
   replay->has_query = false;
@@ -82,6 +84,7 @@ void rounds_finish(Replay *replay) {
   Report *report = replay->report;
   const Figures figures = report->figures = figures_of(replay);
   report->status = STATUS_GRADED;
+  profile_finish(replay);
   const Phrase elements = phrase_number(figures.elements);
   if (figures.wrong_elements == 0) {
     FORMAT(report->message, "all %s elements are right; score %.2f", elements.text, figures.score);

@@ -3,6 +3,7 @@
 #ifndef GRADER_RATER_STATE_H
 #define GRADER_RATER_STATE_H
 
+#include "grader/rater/profiler.h"
 #include "grader/rater/replay.h"
 #include "grader/rater/storage.h"
 #include "sim/hot.h"
@@ -18,7 +19,7 @@ typedef struct {
     uint32_t gone_line; /* if released or committed */
   };
   uint32_t name;
-  unsigned made_line : 20, fate : 2;
+  unsigned made_line : 20, fate : 2, is_input : 1;
 } Facts;
 
 typedef struct {
@@ -59,7 +60,7 @@ struct Replay {
   Names names;
   Counters used, peak;
 
-  int64_t round, right_elements;
+  int64_t round, round_start, right_elements;
   bool has_query;
   uint32_t query_line, commit_line;
 
@@ -73,6 +74,7 @@ struct Replay {
 
   uint32_t warning_keys[MAX_DIAGNOSTICS]; /* code and line of each warning in the report */
   Log log;
+  Profiler profiler;
 };
 
 /* Functions that return bool return false once they have ended the replay with a verdict. */
@@ -121,13 +123,24 @@ APART void warn_wrong_values(Replay *replay, const Record *commit, const float *
 APART void warn_unrun(Replay *replay, const Record *commit);
 APART void warn_rounds_missing(Replay *replay);
 
+/* profiler.c */
+APART void profile_tally(Replay *replay, MatrixId id);
+void profile_end_round(Replay *replay, int64_t round, int64_t right_elements);
+void profile_finish(Replay *replay);
+
+/* Call it while the matrix still has its values and its shape. */
+static inline void profile_leave_sram(Replay *replay, MatrixId id) {
+  if (replay->facts[id].block->stay.came <= replay->profiler.peak_step) profile_tally(replay, id);
+}
+
 /* print.c */
 APART bool print_matrix(Replay *replay, const Record *call);
 APART void print_step(Replay *replay, Step step);
 
 /* words.c: things as the student knows them. */
 bool names_add(Names *names, const char *text, size_t length);
-const char *name_of(const Replay *replay, MatrixId id); /* NULL if it has none */
+const char *names_get(const Names *names, uint32_t name); /* NULL if it is not kept */
+const char *name_of(const Replay *replay, MatrixId id);   /* NULL if it has none */
 const char *memory_name(Memory place);
 Phrase call_name(const Replay *replay, Op op);
 const char *place_constant(const Replay *replay, Memory place);

@@ -12,8 +12,17 @@ enum {
   MOST_POOLED_FLOATS = 4 << 20,
 };
 
+/* A matrix's time in SRAM, for the profile. Times are counts of instructions. */
+typedef struct {
+  uint32_t came, used;
+  uint32_t made_line, used_line;
+} Stay;
+
 typedef struct Block {
-  struct Block *next; /* while pooled */
+  union {
+    struct Block *next; /* while pooled */
+    Stay stay;
+  };
   uint32_t size_class;
   float values[];
 } Block;

@@ -20,10 +20,12 @@ bool names_add(Names *names, const char *text, size_t length) {
   return true;
 }
 
+const char *names_get(const Names *names, uint32_t name) {
+  return name == 0 || name > names->kept ? NULL : names->texts.bytes + names->starts[name - 1];
+}
+
 const char *name_of(const Replay *replay, MatrixId id) {
-  const uint32_t name = replay->facts[id].name;
-  if (name == 0 || name > replay->names.kept) return NULL;
-  return replay->names.texts.bytes + replay->names.starts[name - 1];
+  return names_get(&replay->names, replay->facts[id].name);
 }
 
 const char *memory_name(Memory place) {

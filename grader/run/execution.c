@@ -42,7 +42,7 @@ static bool start_host(Execution *execution, Walls walls, const Job *job, int tr
 }
 
 static bool start_rater(Execution *execution, const Job *job, int dataset, Error *error) {
-  const ReplayOptions options = {job->rules, job->language, job->show_values};
+  const ReplayOptions options = {job->rules, job->language, job->show_values, job->detailed};
   AUTO_CLOSE int program = -1, end = -1;
   if (!make_memory_file(rater_program(), &program, error) ||
       !make_pipe(&execution->rater_end, &end, error) ||
@@ -99,16 +99,33 @@ static bool read_page(int fd, void *into, size_t size, size_t offset, Error *err
          fail_errno(error, "cannot read a shared page");
 }
 
+static bool read_part(int page, Report *report, const void *part, size_t size, Error *error) {
+  const size_t offset = (size_t)((const char *)part - (const char *)report);
+  return read_page(page, (char *)report + offset, size, offsetof(RaterPage, report) + offset,
+                   error);
+}
+
+/* Most of a report is room for spans, so only those in use are read. */
+static bool read_report(int page, Report *report, Error *error) {
+  const Profile *profile = &report->profile;
+  if (!read_part(page, report, report, offsetof(Report, profile.compute_spans), error))
+    return false;
+  if (report->status < STATUS_GRADED || report->status >= STATUS_SERVER_ERROR ||
+      report->diagnostic_count > MAX_DIAGNOSTICS || profile->compute_span_count > DETAILED_SPANS ||
+      profile->transfer_span_count > DETAILED_SPANS)
+    return fail(error, "the rater's report is garbled");
+  return read_part(page, report, profile->compute_spans, profile->compute_span_count * sizeof(Span),
+                   error) &&
+         read_part(page, report, profile->transfer_spans,
+                   profile->transfer_span_count * sizeof(Span), error);
+}
+
 /* The compiler's warnings go after the rater's, as far as there is room. */
 static bool adopt_report(const Execution *execution, Attempt *attempt, Error *error) {
   Report *rated = report_new(), *compiled = attempt->report;
   if (!rated) return fail_memory(error);
   attempt->report = rated;
-  const bool sound =
-      read_page(execution->rater_page, rated, sizeof *rated, offsetof(RaterPage, report), error) &&
-      ((rated->status >= STATUS_GRADED && rated->status < STATUS_SERVER_ERROR &&
-        rated->diagnostic_count <= MAX_DIAGNOSTICS) ||
-       fail(error, "the rater's report is garbled"));
+  const bool sound = read_report(execution->rater_page, rated, error);
   for (size_t i = 0; sound && i < compiled->diagnostic_count; ++i) {
     Diagnostic *slot = report_add(rated, "", "", 0, MAX_DIAGNOSTICS);
     if (slot) *slot = compiled->diagnostics[i];

@@ -1,3 +1,4 @@
+#include "grader/formats/chrome_trace.h"
 #include "grader/formats/report_json.h"
 #include "server/cli/commands.h"
 #include "server/cli/desk.h"
@@ -13,12 +14,30 @@ static void write_json(Call *call, const Assignment *assignment, const Job *job,
   text_add_string(&call->out, "\n");
 }
 
+/* A run of its own, so that the report stays as the service would give it. */
+static bool write_timeline(Desk *desk, Job job, const char *path, Error *error) {
+  AUTO_TEXT Text encoded = {0}, trace = {0};
+  job.detailed = true;
+  if (!desk_grade(desk, job, &encoded, error)) return false;
+  AUTO_FREE Report *report = report_decode(text_bytes(&encoded));
+  if (!report || !chrome_trace_write(&report->profile, &trace)) return fail_memory(error);
+  if (report->status != STATUS_GRADED) {
+    remark("there is no timeline, since the run did not finish");
+    return true;
+  }
+  if (report->profile.grain)
+    remark("the timeline is thinned: instructions within %s cycles may share a slice",
+           phrase_number(report->profile.grain).text);
+  return file_write(path, text_bytes(&trace), error);
+}
+
 static bool grade_job(Call *call, const Job *job, Text *report) {
-  const char *folder = call_option(call, "--dataset");
+  const char *folder = call_option(call, "--dataset"), *timeline = call_option(call, "--timeline");
   Desk desk = {0};
   const bool graded = (!folder || dataset_load(&job->rules, folder, &desk.data, &call->error)) &&
                       desk_open(&desk, call_option(call, "--sandbox"), &call->error) &&
-                      desk_grade(&desk, *job, report, &call->error);
+                      desk_grade(&desk, *job, report, &call->error) &&
+                      (!timeline || write_timeline(&desk, *job, timeline, &call->error));
   desk_close(&desk);
   return graded;
 }
@@ -50,6 +69,7 @@ const Command GRADE_COMMANDS[] = {
      grade,
      {{"--json", "print the report as JSON"},
       {"--dataset DIR", "use keys.txt, values.txt, queries.txt and ans.txt, not the sample data"},
+      {"--timeline FILE", "also write a timeline that Perfetto opens"},
       SANDBOX_OPTION}},
     {0},
 };

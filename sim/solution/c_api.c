@@ -5,7 +5,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "sim/hot.h"
 #include "sim/solution/client.h"
 
 #define SIMULATOR_LIBRARY

@@ -11,6 +11,7 @@
 extern "C" {
 #endif
 
+#include "sim/hot.h"
 #include "sim/machine.h"
 
 /* How the library reaches the world. */

@@ -138,24 +138,24 @@ std::string MatrixMemoryAllocator::GetMatrixName(Matrix *matrix) const {
 }
 
 // clang-format off
-void GpuSimulator::MoveMatrixToGpuHbm(Matrix *a, Line line)                         { Issue(OP_TO_HBM, line, a); }
-void GpuSimulator::MoveMatrixToSharedMem(Matrix *a, Line line)                      { Issue(OP_TO_SRAM, line, a); }
-void GpuSimulator::MatAdd(Matrix *a, Matrix *b, Matrix *result, Line line)          { Issue(OP_ADD, line, a, b, result); }
-void GpuSimulator::MatSub(Matrix *a, Matrix *b, Matrix *result, Line line)          { Issue(OP_SUB, line, a, b, result); }
-void GpuSimulator::MatMul(Matrix *a, Matrix *b, Matrix *result, Line line)          { Issue(OP_MATMUL, line, a, b, result); }
-void GpuSimulator::MatDiv(Matrix *a, Matrix *scalar, Matrix *result, Line line)     { Issue(OP_DIV, line, a, scalar, result); }
-void GpuSimulator::MatAddBias(Matrix *a, Matrix *scalar, Matrix *result, Line line) { Issue(OP_ADD_BIAS, line, a, scalar, result); }
-void GpuSimulator::MatMulNum(Matrix *a, Matrix *scalar, Matrix *result, Line line)  { Issue(OP_MUL_SCALAR, line, a, scalar, result); }
-void GpuSimulator::MatExp(Matrix *a, Matrix *result, Line line)                     { Issue(OP_EXP, line, a, nullptr, result); }
-void GpuSimulator::Sum(Matrix *a, Matrix *result, Line line)                        { Issue(OP_SUM, line, a, nullptr, result); }
-void GpuSimulator::Reshape(Matrix *a, size_t rows, Line line)                       { Issue(OP_RESHAPE, line, a, nullptr, nullptr, rows); }
-void GpuSimulator::ReleaseMatrix(Matrix *a, Line line)                              { Issue(OP_RELEASE, line, a); }
+HOT void GpuSimulator::MoveMatrixToGpuHbm(Matrix *a, Line line)                         { Issue(OP_TO_HBM, line, a); }
+HOT void GpuSimulator::MoveMatrixToSharedMem(Matrix *a, Line line)                      { Issue(OP_TO_SRAM, line, a); }
+HOT void GpuSimulator::MatAdd(Matrix *a, Matrix *b, Matrix *result, Line line)          { Issue(OP_ADD, line, a, b, result); }
+HOT void GpuSimulator::MatSub(Matrix *a, Matrix *b, Matrix *result, Line line)          { Issue(OP_SUB, line, a, b, result); }
+HOT void GpuSimulator::MatMul(Matrix *a, Matrix *b, Matrix *result, Line line)          { Issue(OP_MATMUL, line, a, b, result); }
+HOT void GpuSimulator::MatDiv(Matrix *a, Matrix *scalar, Matrix *result, Line line)     { Issue(OP_DIV, line, a, scalar, result); }
+HOT void GpuSimulator::MatAddBias(Matrix *a, Matrix *scalar, Matrix *result, Line line) { Issue(OP_ADD_BIAS, line, a, scalar, result); }
+HOT void GpuSimulator::MatMulNum(Matrix *a, Matrix *scalar, Matrix *result, Line line)  { Issue(OP_MUL_SCALAR, line, a, scalar, result); }
+HOT void GpuSimulator::MatExp(Matrix *a, Matrix *result, Line line)                     { Issue(OP_EXP, line, a, nullptr, result); }
+HOT void GpuSimulator::Sum(Matrix *a, Matrix *result, Line line)                        { Issue(OP_SUM, line, a, nullptr, result); }
+HOT void GpuSimulator::Reshape(Matrix *a, size_t rows, Line line)                       { Issue(OP_RESHAPE, line, a, nullptr, nullptr, rows); }
+HOT void GpuSimulator::ReleaseMatrix(Matrix *a, Line line)                              { Issue(OP_RELEASE, line, a); }
 
-void GpuSimulator::Concat(Matrix *a, Matrix *b, Matrix *result, size_t axis, Position position, Line line) { Issue(OP_CONCAT, line, a, b, result, axis, position); }
-void GpuSimulator::GetRow(Matrix *a, size_t index, Matrix *result, Position position, Line line)           { Issue(OP_ROW, line, a, nullptr, result, index, position); }
-void GpuSimulator::GetColumn(Matrix *a, size_t index, Matrix *result, Position position, Line line)        { Issue(OP_COLUMN, line, a, nullptr, result, index, position); }
-void GpuSimulator::Copy(Matrix *a, Matrix *result, Position position, Line line)                           { Issue(OP_COPY, line, a, nullptr, result, 0, position); }
-void GpuSimulator::Transpose(Matrix *a, Position position, Line line)                                      { Issue(OP_TRANSPOSE, line, a, nullptr, nullptr, 0, position); }
+HOT void GpuSimulator::Concat(Matrix *a, Matrix *b, Matrix *result, size_t axis, Position position, Line line) { Issue(OP_CONCAT, line, a, b, result, axis, position); }
+HOT void GpuSimulator::GetRow(Matrix *a, size_t index, Matrix *result, Position position, Line line)           { Issue(OP_ROW, line, a, nullptr, result, index, position); }
+HOT void GpuSimulator::GetColumn(Matrix *a, size_t index, Matrix *result, Position position, Line line)        { Issue(OP_COLUMN, line, a, nullptr, result, index, position); }
+HOT void GpuSimulator::Copy(Matrix *a, Matrix *result, Position position, Line line)                           { Issue(OP_COPY, line, a, nullptr, result, 0, position); }
+HOT void GpuSimulator::Transpose(Matrix *a, Position position, Line line)                                      { Issue(OP_TRANSPOSE, line, a, nullptr, nullptr, 0, position); }
 // clang-format on
 
 void GpuSimulator::Run(bool debug, const MatrixMemoryAllocator *allocator, Line line) {

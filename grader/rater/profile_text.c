@@ -1,0 +1,124 @@
+/* The profile as a few short tables. */
+#include <string.h>
+
+#include "grader/rater/report.h"
+
+enum {
+  SHOWN_LINES = 6,
+  SHOWN_WAITS = 2,
+  SHOWN_HOLDINGS = 4,
+  SHOWN_ROUNDS = 12,
+  EXCERPT_WIDTH = 52
+};
+
+static double percent(int64_t part, int64_t whole) {
+  return whole ? 100.0 * (double)part / (double)whole : 0;
+}
+
+static Phrase line_label(int64_t line) {
+  return line ? phrase("%lld", (long long)line) : phrase("-");
+}
+
+static Phrase excerpt(Listing listing, int64_t line) {
+  size_t length = 0;
+  const char *start = listing_line(listing, line, &length);
+  if (!start) return phrase("%s", "");
+  for (; length > 0 && (*start == ' ' || *start == '\t'); --length) ++start;
+  char shown[EXCERPT_WIDTH + 1];
+  FORMAT(shown, "%s", phrase_clean(start, length).text);
+  return phrase(" | %s%s", shown, length > EXCERPT_WIDTH ? "..." : "");
+}
+
+static void write_lines(const Profile *profile, Listing listing, Text *out) {
+  text_printf(out, "\nCycles by line:\n%6s  %-11s%10s%17s%7s\n", "line", "op", "count", "cycles",
+              "share");
+  for (size_t i = 0; i < profile->line_count && i < SHOWN_LINES; ++i) {
+    const LineCost *cost = &profile->lines[i];
+    text_printf(out, "%6s  %-11s%10s%17s%6.1f%%%s\n", line_label(cost->line).text, cost->op,
+                phrase_number(cost->count).text, phrase_number(cost->cycles).text,
+                100 * cost->share, excerpt(listing, cost->line).text);
+  }
+}
+
+static void write_queues(const Profile *profile, int64_t clock, Text *out) {
+  text_printf(
+      out,
+      "\nQueues: only compute ran %.1f%% of the time, only transfer %.1f%%, and both %.1f%%.\n",
+      percent(profile->compute_only, clock), percent(profile->transfer_only, clock),
+      percent(profile->both, clock));
+  for (size_t i = 0; i < profile->wait_count && i < SHOWN_WAITS; ++i) {
+    const Wait *wait = &profile->waits[i];
+    text_printf(out, "  The %s at line %s waited %s cycles for the %s queue.\n", wait->op,
+                line_label(wait->line).text, phrase_number(wait->cycles).text,
+                strcmp(wait->queue, "compute") == 0 ? "transfer" : "compute");
+  }
+}
+
+static void write_holding(const Holding *holding, Text *out) {
+  const Phrase name = phrase_clean_string(holding->name);
+  text_printf(out, "%11s floats in ", phrase_number(holding->floats).text);
+  if (holding->matrices == 1) text_printf(out, *name.text ? "'%s'" : "a matrix%s", name.text);
+  if (holding->matrices > 1)
+    text_printf(out, "%s matrices%s", phrase_number(holding->matrices).text,
+                *name.text ? phrase(" such as '%s'", name.text).text : "");
+  text_printf(out, " from line %s", line_label(holding->line).text);
+  if (holding->release_after)
+    text_printf(out, ": release after line %lld", (long long)holding->release_after);
+  text_add_string(out, "\n");
+}
+
+static void write_peak(const Peak *peak, Text *out) {
+  if (peak->floats == 0) return;
+  text_printf(out, "\nSRAM peaks at %s floats, in round %lld at line %s:\n",
+              phrase_number(peak->floats).text, (long long)peak->round,
+              line_label(peak->line).text);
+  for (size_t i = 0; i < peak->live_count && i < SHOWN_HOLDINGS; ++i)
+    write_holding(&peak->live[i], out);
+  if (peak->lost_floats)
+    text_printf(out, "%11s floats that belong to no matrix any more; see the warnings\n",
+                phrase_number(peak->lost_floats).text);
+  if (peak->idle_count)
+    text_printf(out, "Of these, %s were never used again:\n",
+                phrase_number(peak->idle_floats).text);
+  for (size_t i = 0; i < peak->idle_count && i < SHOWN_HOLDINGS; ++i)
+    write_holding(&peak->idle[i], out);
+}
+
+static void write_rounds(const Profile *profile, Text *out) {
+  const RoundCost *dearest = profile->rounds;
+  size_t wrong = 0;
+  for (size_t i = 0; i < profile->round_count; ++i)
+    if (profile->rounds[i].cycles > dearest->cycles) dearest = &profile->rounds[i];
+  text_printf(out, "\nRounds: the dearest is round %lld, with %s cycles.",
+              (long long)dearest->round, phrase_number(dearest->cycles).text);
+  for (size_t i = 0; i < profile->round_count; ++i)
+    if (profile->rounds[i].wrong_elements && ++wrong <= SHOWN_ROUNDS)
+      text_printf(out, "%s%lld", wrong == 1 ? "\n  Wrong elements are in round " : ", ",
+                  (long long)profile->rounds[i].round);
+  if (wrong > SHOWN_ROUNDS)
+    text_printf(out, " and %lu more", (unsigned long)(wrong - SHOWN_ROUNDS));
+  text_add_string(out, wrong ? ".\n" : "\n");
+}
+
+static void write_what_if(const WhatIf *what_if, double score, Text *out) {
+  const struct {
+    const char *change;
+    double score;
+  } rows[] = {{"no errors", what_if->no_errors},
+              {"cycles at the cap", what_if->cycles_at_cap},
+              {"no SRAM", what_if->no_sram}};
+  text_add_string(out, "\nThe score would be:\n");
+  for (size_t i = 0; i < COUNT_OF(rows); ++i)
+    text_printf(out, "%14.2f with %-18s (%+.2f)\n", rows[i].score, rows[i].change,
+                rows[i].score - score);
+}
+
+void profile_write_text(const Report *report, Listing listing, Text *out) {
+  const Profile *profile = &report->profile;
+  if (profile->line_count == 0) return;
+  write_lines(profile, listing, out);
+  write_queues(profile, report->figures.cycles, out);
+  write_peak(&profile->peak, out);
+  write_rounds(profile, out);
+  write_what_if(&profile->what_if, report->figures.score, out);
+}

@@ -1,0 +1,45 @@
+#include "grader/rater/timeline.h"
+
+#include <stdlib.h>
+
+#include "grader/rater/text.h"
+
+bool track_init(Track *track, size_t capacity) {
+  *track =
+      (Track){.stretches = calloc(capacity, sizeof(Stretch)), .capacity = capacity, .grain = -1};
+  return track->stretches != NULL;
+}
+
+void track_free(Track *track) { free(track->stretches); }
+
+static void merge_neighbours(Track *track) {
+  size_t last = 0;
+  for (size_t i = 1; i < track->count; ++i) {
+    if (track->stretches[i].end - track->stretches[last].start <= track->grain) {
+      stretch_absorb(&track->stretches[last], &track->stretches[i]);
+    } else {
+      track->stretches[++last] = track->stretches[i];
+    }
+  }
+  track->count = last + 1;
+}
+
+void track_append(Track *track, Stretch next) {
+  if (track->count == track->capacity) {
+    while (track->count > track->capacity * 3 / 4) {
+      track->grain += track->grain / 2 + 2;
+      merge_neighbours(track);
+    }
+  }
+  track->stretches[track->count++] = next;
+}
+
+size_t track_write(const Track *track, Span *spans) {
+  for (size_t i = 0; i < track->count; ++i) {
+    const Stretch *from = &track->stretches[i];
+    spans[i] = (Span){from->start, from->end, from->busy,      from->count,
+                      from->line,  "",        from->sram_peak, from->sram_after};
+    FORMAT(spans[i].op, "%s", INSTRUCTIONS[from->op].name);
+  }
+  return track->count;
+}

@@ -1,0 +1,51 @@
+/* What each queue did when, in bounded space: when the spans run out, short neighbours are merged.
+ */
+#ifndef GRADER_RATER_TIMELINE_H
+#define GRADER_RATER_TIMELINE_H
+
+#include "grader/rater/profile.h"
+#include "sim/hot.h"
+#include "sim/instructions.h"
+
+typedef struct {
+  int64_t start, end, busy, longest, sram_peak, sram_after;
+  uint32_t count, line, op;
+} Stretch;
+
+typedef struct {
+  Stretch *stretches;
+  size_t count, capacity;
+  int64_t grain; /* no merged stretch is longer; -1 until the first merge */
+} Track;
+
+/* The capacity is at least 8. False if out of memory. */
+bool track_init(Track *track, size_t capacity);
+void track_free(Track *track);
+
+APART void track_append(Track *track, Stretch next);
+
+static inline void stretch_absorb(Stretch *last, const Stretch *next) {
+  last->end = next->end;
+  last->busy += next->busy;
+  last->count += next->count;
+  last->sram_after = next->sram_after;
+  if (next->sram_peak > last->sram_peak) last->sram_peak = next->sram_peak;
+  if (next->longest <= last->longest) return;
+  last->longest = next->longest;
+  last->line = next->line;
+  last->op = next->op;
+}
+
+static inline void track_add(Track *track, Stretch next) {
+  if (LIKELY(track->count > 0 &&
+             next.end - track->stretches[track->count - 1].start <= track->grain)) {
+    stretch_absorb(&track->stretches[track->count - 1], &next);
+  } else {
+    track_append(track, next);
+  }
+}
+
+/* Returns how many spans it wrote. */
+size_t track_write(const Track *track, Span *spans);
+
+#endif
