@@ -3,6 +3,9 @@
 #include <stddef.h>
 #include <string.h>
 
+/* 512 KiB, less room for the fields that a submission adds. */
+enum { MOST_REPORT_BYTES = 508 * 1024 };
+
 /* One table for each struct serves both directions. A table ends with a field without a name. */
 typedef enum { INTEGER, LINE, REAL, STRING, LIST, OBJECT } Kind;
 
@@ -193,10 +196,31 @@ void report_to_json(const Report *report, cJSON *object) {
   write_fields(PROFILE_OF_REPORT, graded ? report : NULL, object);
 }
 
+/* Escapes can double a message, so the fixed sizes alone do not bound the JSON. All else fits. */
+static bool shed_diagnostics(const Report *report, size_t size, cJSON *object) {
+  cJSON *list = cJSON_GetObjectItemCaseSensitive(object, "diagnostics");
+  int64_t omitted = report->diagnostics_omitted;
+  for (int last = cJSON_GetArraySize(list) - 1; size > MOST_REPORT_BYTES && last > 0; --last) {
+    AUTO_JSON cJSON *dropped = cJSON_DetachItemFromArray(list, last);
+    AUTO_TEXT Text written = {0};
+    if (!json_write(dropped, &written)) return false;
+    size -= written.length;
+    omitted += report->diagnostics[last].count;
+  }
+  cJSON_DeleteItemFromObjectCaseSensitive(object, "diagnostics_omitted");
+  json_add_integer(object, "diagnostics_omitted", omitted);
+  return true;
+}
+
 bool report_encode(const Report *report, Text *out) {
   AUTO_JSON cJSON *object = cJSON_CreateObject();
+  const size_t before = out->length;
   report_to_json(report, object);
-  return json_write(object, out);
+  if (!json_write(object, out)) return false;
+  const size_t size = out->length - before;
+  if (size <= MOST_REPORT_BYTES) return true;
+  out->bytes[out->length = before] = '\0';
+  return shed_diagnostics(report, size, object) && json_write(object, out);
 }
 
 int find_name(const char *const *names, int count, const char *name) {

@@ -10,6 +10,7 @@ void verdict_to_json(Status status, const Figures *figures, cJSON *object);
 
 /* Those and all the rest. */
 void report_to_json(const Report *report, cJSON *object);
+/* Leaves out the last diagnostics if it would pass 512 KiB. Only a detailed timeline still does. */
 bool report_encode(const Report *report, Text *out);
 
 /* NULL if the bytes are no report, or memory is short. Free it with free. */

@@ -6,7 +6,7 @@
 
 enum { WORK_PER_EXP = 10 };
 
-inline bool matrix_make(Replay *replay, MatrixId id, Shape shape, uint32_t line) {
+bool matrix_make(Replay *replay, MatrixId id, Shape shape, uint32_t line) {
   Facts *facts = array_make_room(replay->facts, id, &replay->facts_capacity, sizeof *facts);
   if (facts) replay->facts = facts;
   if (!facts || !machine_put(&replay->machine, id, shape, IN_NOWHERE))
@@ -29,7 +29,7 @@ bool matrix_load(Replay *replay, MatrixId id, Shape shape, const float *values, 
   return true;
 }
 
-inline void matrix_discard(Replay *replay, MatrixId id, Fate fate, uint32_t line) {
+void matrix_discard(Replay *replay, MatrixId id, Fate fate, uint32_t line) {
   Facts *facts = &replay->facts[id];
   if (facts->fate == FATE_LIVE) {
     storage_return(&replay->storage, facts->block);
@@ -39,7 +39,7 @@ inline void matrix_discard(Replay *replay, MatrixId id, Fate fate, uint32_t line
   facts->gone_line = line;
 }
 
-inline bool spend_work(Replay *replay, int64_t work, uint32_t line) {
+bool spend_work(Replay *replay, int64_t work, uint32_t line) {
   if (work > replay->rules.limits.work - replay->work) return fault_limit(replay, LIMIT_WORK, line);
   replay->work += work;
   return true;
@@ -155,7 +155,7 @@ static inline void raise_peaks(Replay *replay, uint32_t line) {
   profiler->peak_line = line;
   profiler->peak_round = replay->round;
   profiler->peak_cycle = replay->machine.clock;
-  profiler->tallied_floats = profiler->idle_floats = 0;
+  profiler->tallied_matrices = profiler->tallied_floats = profiler->idle_floats = 0;
 }
 
 static inline void profile_step(Replay *replay, const Step *step) {

@@ -29,7 +29,8 @@ typedef struct {
   int64_t cycles;
 } Wait;
 
-/* Matrices that one line made; an input counts as made by the line that moved it to SRAM. */
+/* Matrices that one line made; an input counts as made by the line that moved it to SRAM. Past
+ * the bound, the smallest live groups share one that has no line. */
 typedef struct {
   int64_t line;
   char name[64]; /* of one of them; may be empty */

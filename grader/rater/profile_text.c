@@ -24,6 +24,7 @@ static Phrase excerpt(Listing listing, int64_t line) {
   const char *start = listing_line(listing, line, &length);
   if (!start) return phrase("%s", "");
   for (; length > 0 && (*start == ' ' || *start == '\t'); --length) ++start;
+  if (length > 0 && start[length - 1] == '\r') --length;
   char shown[EXCERPT_WIDTH + 1];
   FORMAT(shown, "%s", phrase_clean(start, length).text);
   return phrase(" | %s%s", shown, length > EXCERPT_WIDTH ? "..." : "");
@@ -38,6 +39,10 @@ static void write_lines(const Profile *profile, Listing listing, Text *out) {
                 phrase_number(cost->count).text, phrase_number(cost->cycles).text,
                 100 * cost->share, excerpt(listing, cost->line).text);
   }
+  double rest = 0;
+  for (size_t i = SHOWN_LINES; i < profile->line_count; ++i) rest += profile->lines[i].share;
+  if (profile->line_count > SHOWN_LINES)
+    text_printf(out, "%8s%-38s%6.1f%%\n", "", "the rest", 100 * rest);
 }
 
 static void write_queues(const Profile *profile, int64_t clock, Text *out) {
@@ -72,8 +77,12 @@ static void write_peak(const Peak *peak, Text *out) {
   text_printf(out, "\nSRAM peaks at %s floats, in round %lld at line %s:\n",
               phrase_number(peak->floats).text, (long long)peak->round,
               line_label(peak->line).text);
-  for (size_t i = 0; i < peak->live_count && i < SHOWN_HOLDINGS; ++i)
+  int64_t rest = peak->floats - peak->lost_floats;
+  for (size_t i = 0; i < peak->live_count && i < SHOWN_HOLDINGS; ++i) {
     write_holding(&peak->live[i], out);
+    rest -= peak->live[i].floats;
+  }
+  if (rest) text_printf(out, "%11s floats in other matrices\n", phrase_number(rest).text);
   if (peak->lost_floats)
     text_printf(out, "%11s floats that belong to no matrix any more; see the warnings\n",
                 phrase_number(peak->lost_floats).text);

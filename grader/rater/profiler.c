@@ -28,6 +28,7 @@ void profile_tally(Replay *replay, MatrixId id) {
   const Stay *stay = &replay->facts[id].block->stay;
   const int64_t floats = shape_size(shape_of(replay, id));
   const uint32_t idle_after = stay->used < profiler->peak_step ? stay->used_line + 1 : 0;
+  profiler->tallied_matrices++;
   profiler->tallied_floats += floats;
   if (idle_after) profiler->idle_floats += floats;
   for (size_t probe = 0; probe < MOST_PROBES; ++probe) {
@@ -116,16 +117,22 @@ static void merge_by_line(Tally *tallies, size_t count) {
   }
 }
 
-static void write_peak(Replay *replay, Peak *peak) {
+/* What finds no room, here or in the tallies, shares a last group, so that the groups add up. */
+static void write_live(const Replay *replay, Tally *tallies, size_t count, Peak *peak) {
+  Holding rest = {.matrices = replay->profiler.tallied_matrices,
+                  .floats = replay->profiler.tallied_floats};
+  merge_by_line(tallies, count);
+  qsort(tallies, count, sizeof *tallies, by_floats);
+  for (size_t i = 0; i < count && i < MAX_HOLDINGS - 1 && tallies[i].floats > 0; ++i) {
+    peak->live[peak->live_count++] = holding_of(replay, &tallies[i], false);
+    rest.matrices -= tallies[i].matrices;
+    rest.floats -= tallies[i].floats;
+  }
+  if (rest.matrices) peak->live[peak->live_count++] = rest;
+}
+
+static void write_holdings(Replay *replay, Peak *peak) {
   Profiler *profiler = &replay->profiler;
-  for (MatrixId id = 0; replay->used.sram > 0 && id < replay->machine.cell_count; ++id)
-    if (place_of(replay, id) == IN_SRAM) profile_leave_sram(replay, id);
-  *peak = (Peak){.floats = replay->peak.sram,
-                 .round = profiler->peak_round,
-                 .line = profiler->peak_line,
-                 .cycle = profiler->peak_cycle,
-                 .idle_floats = profiler->idle_floats,
-                 .lost_floats = replay->peak.sram - profiler->tallied_floats};
   Tally *tallies = profiler->tallies;
   size_t count = 0;
   for (size_t i = 0; profiler->peak_step && i < TALLY_SLOTS; ++i)
@@ -134,10 +141,21 @@ static void write_peak(Replay *replay, Peak *peak) {
   for (size_t i = 0; i < count && peak->idle_count < MAX_HOLDINGS; ++i)
     if (tallies[i].idle_after)
       peak->idle[peak->idle_count++] = holding_of(replay, &tallies[i], true);
-  merge_by_line(tallies, count);
-  qsort(tallies, count, sizeof *tallies, by_floats);
-  for (size_t i = 0; i < count && i < MAX_HOLDINGS && tallies[i].floats > 0; ++i)
-    peak->live[peak->live_count++] = holding_of(replay, &tallies[i], false);
+  write_live(replay, tallies, count, peak);
+}
+
+static void write_peak(Replay *replay, Peak *peak) {
+  const Profiler *profiler = &replay->profiler;
+  for (MatrixId id = 0; replay->used.sram > 0 && id < replay->machine.cell_count; ++id)
+    if (place_of(replay, id) == IN_SRAM) profile_leave_sram(replay, id);
+  const int64_t last_round = replay->rules.rounds - 1; /* which has all that follows its commit */
+  *peak = (Peak){.floats = replay->peak.sram,
+                 .round = profiler->peak_round < last_round ? profiler->peak_round : last_round,
+                 .line = profiler->peak_line,
+                 .cycle = profiler->peak_cycle,
+                 .idle_floats = profiler->idle_floats,
+                 .lost_floats = replay->peak.sram - profiler->tallied_floats};
+  write_holdings(replay, peak);
 }
 
 static int64_t busy_time(const Track *track) {

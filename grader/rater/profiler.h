@@ -29,7 +29,7 @@ typedef struct {
   Track tracks[QUEUE_COUNT];
   uint32_t peak_step, peak_line;
   int64_t peak_round, peak_cycle;
-  int64_t tallied_floats, idle_floats;
+  int64_t tallied_matrices, tallied_floats, idle_floats;
   size_t line_count;
   LineSlot other_lines[QUEUE_COUNT];
   LineSlot lines[LINE_SLOTS];

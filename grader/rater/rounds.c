@@ -56,7 +56,10 @@ bool rounds_commit(Replay *replay, const Record *call) {
   if (right < shape_size(wanted)) warn_unrun(replay, call);
   replay->right_elements += right;
   profile_end_round(replay, replay->round, right);
-  if (place_of(replay, call->a) == IN_SRAM) profile_leave_sram(replay, call->a);
+  if (place_of(replay, call->a) == IN_SRAM) {
+    replay->facts[call->a].block->stay.used = replay->profiler.step; /* an answer is not idle */
+    profile_leave_sram(replay, call->a);
+  }
   matrix_discard(replay, call->a, FATE_COMMITTED, call->line);
   replay->machine.cells[call->a].place = IN_NOWHERE;
   replay->has_query = false;

@@ -1,12 +1,84 @@
 /* Random traces, from nearly legal to garbage. The seeds are fixed, and a failure names its own. */
 #include "tests/rater/script.h"
 
-enum { TRACES = 500, MOST_MOVES = 300, MOST_FLOATS = 200 };
+enum { TRACES = 500, MOST_MOVES = 300, MOST_MATRICES = MOST_MOVES + 8, MOST_FLOATS = 200 };
+
+/* A matrix, as a profiler with no care for speed would know it. */
+typedef struct {
+  int64_t floats; /* in SRAM */
+  uint32_t made_line, group_line, used_line;
+  bool is_result;
+  bool idle, stays; /* in the snapshot: not used since, and not gone since */
+} Known;
+
+typedef struct {
+  int64_t sram, peak;
+  Known now[MOST_MATRICES], snapshot[MOST_MATRICES];
+} Naive;
 
 typedef struct {
   Script *script;
   uint64_t state;
+  Naive *naive; /* may be NULL */
 } Player;
+
+static void naive_use(Naive *naive, MatrixId id, uint32_t line) {
+  naive->now[id].used_line = line;
+  naive->now[id].idle = false;
+  if (naive->snapshot[id].stays) naive->snapshot[id].idle = false;
+}
+
+static void naive_leave(Naive *naive, MatrixId id) {
+  naive->now[id].floats = 0;
+  naive->snapshot[id].stays = false;
+}
+
+static void naive_step(Naive *naive, const Step *step) {
+  const Instruction *instruction = &INSTRUCTIONS[step->op];
+  const uint32_t line = step->call->line;
+  const int64_t size = shape_size(step->shape);
+  Known *target = &naive->now[step->target];
+  for (int id = 0; id < MOST_MATRICES; ++id) naive->now[id].idle = naive->now[id].stays = true;
+  if (step->op != OP_RELEASE) naive_use(naive, step->call->a, line);
+  if (instruction->operands == 2) naive_use(naive, step->call->b, line);
+  if (instruction->has_result) {
+    naive_leave(naive, step->target);
+    *target = (Known){step->to == IN_SRAM ? size : 0, line, line, line, true, false, true};
+    naive->sram += target->floats;
+  } else if (step->op == OP_TO_SRAM) {
+    if (!target->floats) target->group_line = target->is_result ? target->made_line : line;
+    naive->sram += target->floats = size;
+  } else if (step->op == OP_TO_HBM || step->op == OP_RELEASE) {
+    naive->sram -= target->floats;
+    naive_leave(naive, step->target);
+  }
+  if (naive->sram <= naive->peak) return;
+  naive->peak = naive->sram;
+  memcpy(naive->snapshot, naive->now, sizeof naive->now);
+}
+
+/* Runs a copy of the rater's machine, to see each step. */
+static void naive_run(Naive *naive, Machine machine) {
+  Cell cells[MOST_MATRICES];
+  machine.cells = memcpy(cells, machine.cells, machine.cell_count * sizeof *cells);
+  Step step;
+  for (const Record *call;
+       (call = machine_next(&machine)) && machine_describe(&machine, call->op, &step);) {
+    naive_step(naive, &step);
+    machine_apply(&machine, &step);
+  }
+}
+
+static void send_call(Player *player, Record call) {
+  const Replay *replay = player->script->replay;
+  if (player->naive && !replay->ended && call.op == OP_RUN)
+    naive_run(player->naive, replay->machine);
+  if (player->naive && call.op == OP_COMMIT) {
+    naive_use(player->naive, call.a, call.line);
+    naive_leave(player->naive, call.a);
+  }
+  script_call(player->script, call);
+}
 
 static uint32_t random_bits(Player *player) {
   player->state = player->state * 6364136223846793005U + 1442695040888963407U;
@@ -60,8 +132,8 @@ static bool looks_legal(const Replay *replay, Record call) {
 static void play_carefully(Player *player) {
   Record call = plausible_call(player);
   while (!looks_legal(player->script->replay, call)) call = plausible_call(player);
-  script_call(player->script, call);
-  if (below(player, 3) > 0) script_run(player->script);
+  send_call(player, call);
+  if (below(player, 3) > 0) send_call(player, (Record){.op = OP_RUN});
 }
 
 static void play_carelessly(Player *player) {
@@ -102,12 +174,20 @@ static int64_t floats_in_sram(const Replay *replay) {
 
 static bool is_text(const char *string) { return utf8_is_valid(string, strlen(string)); }
 
+static int64_t floats_in_groups(const Peak *peak) {
+  int64_t floats = 0;
+  for (size_t i = 0; i < peak->live_count; ++i) floats += peak->live[i].floats;
+  return floats;
+}
+
 static bool is_sound(const Report *report) {
   bool sound = report->status >= STATUS_GRADED && report->status < STATUS_SERVER_ERROR;
   sound &= report->message[0] && is_text(report->message) && is_text(report->log);
   for (size_t i = 0; i < report->diagnostic_count; ++i)
     sound &= is_text(report->diagnostics[i].message) && is_text(report->diagnostics[i].help);
-  return sound;
+  const Peak *peak = &report->profile.peak;
+  return sound && peak->lost_floats >= 0 &&
+         floats_in_groups(peak) + peak->lost_floats == report->figures.max_sram;
 }
 
 /* Returns how many calls the rater took. */
@@ -117,7 +197,7 @@ static int64_t play(void (*move)(Player *), int seed) {
   options.show_values = seed % 8 == 0;
   if (seed % 3 == 0) options.rules.costs[OP_TO_HBM] = options.rules.costs[OP_TO_SRAM] = 1;
   SCRIPT_WITH(s, options);
-  Player player = {s, (uint64_t)seed};
+  Player player = {s, (uint64_t)seed, NULL};
   const Replay *replay = s->replay;
   for (int i = 0; i < MOST_MOVES && !replay->ended; ++i) {
     move(&player);
@@ -139,6 +219,46 @@ START_TEST(no_trace_crashes_the_rater_or_hides_sram) {
   ck_assert_int_ge(calls / TRACES, STYLES[_i].least_mean_calls);
 }
 
+/* The floats in the snapshot that belong to a group, or to any if it is NULL. */
+static int64_t naive_floats(const Naive *naive, const Holding *group, bool idle) {
+  int64_t floats = 0;
+  for (const Known *one = naive->snapshot; one < naive->snapshot + MOST_MATRICES; ++one) {
+    if (idle && (!one->idle || (group && one->used_line != group->release_after))) continue;
+    if (!group || one->group_line == group->line) floats += one->floats;
+  }
+  return floats;
+}
+
+static bool agrees(const Naive *naive, const Peak *peak) {
+  bool same = peak->floats == naive->peak && peak->idle_floats == naive_floats(naive, NULL, true) &&
+              floats_in_groups(peak) == naive_floats(naive, NULL, false);
+  for (size_t i = 0; i < peak->live_count && i < MAX_HOLDINGS - 1; ++i)
+    same &= peak->live[i].floats == naive_floats(naive, &peak->live[i], false);
+  for (size_t i = 0; i < peak->idle_count; ++i)
+    same &= peak->idle[i].floats == naive_floats(naive, &peak->idle[i], true);
+  return same;
+}
+
+START_TEST(the_peak_agrees_with_a_naive_snapshot) {
+  int with_idle = 0, with_lost = 0;
+  for (int seed = 0; seed < TRACES; ++seed) {
+    ReplayOptions options = script_options();
+    if (seed % 2) options.rules.costs[OP_TO_HBM] = options.rules.costs[OP_TO_SRAM] = 1;
+    SCRIPT_WITH(s, options);
+    Naive naive = {0};
+    Player player = {s, (uint64_t)seed, &naive};
+    for (int i = 0; i < 10 + seed % 150 && !s->replay->ended; ++i) play_carefully(&player);
+    const Peak *peak = &script_finish(s)->profile.peak;
+    if (s->report->status != STATUS_GRADED) continue;
+    ck_assert_msg(agrees(&naive, peak), "seed %d", seed);
+    with_idle += peak->idle_count > 0;
+    with_lost += peak->lost_floats > 0;
+  }
+  ck_assert_int_ge(with_idle, TRACES / 5);
+  ck_assert_int_ge(with_lost, TRACES / 5);
+}
+
 SUITE("rater/property") {
+  tcase_add_test(tests, the_peak_agrees_with_a_naive_snapshot);
   tcase_add_loop_test(tests, no_trace_crashes_the_rater_or_hides_sram, 0, 3);
 }

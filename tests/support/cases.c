@@ -47,6 +47,38 @@ static bool has_diagnostic(const Case *expected, const cJSON *submission) {
   return false;
 }
 
+static int64_t total(const cJSON *profile, const char *list, const char *field) {
+  int64_t sum = 0;
+  const cJSON *item;
+  cJSON_ArrayForEach(item, at(profile, list)) sum += json_integer(item, field);
+  return sum;
+}
+
+static void check_profile(const char *name, const cJSON *submission) {
+  const cJSON *profile = json_get(submission, "profile"), *peak = json_get(profile, "peak");
+  const int64_t both = json_integer(profile, "both"), cycles = json_integer(submission, "cycles");
+  const int64_t compute = json_integer(profile, "compute_only") + both,
+                transfer = json_integer(profile, "transfer_only") + both;
+  const int64_t pairs[][2] = {
+      {total(profile, "lines", "cycles"), compute + transfer},
+      {compute + transfer - both, cycles},
+      {total(profile, "compute_spans", "busy"), compute},
+      {total(profile, "transfer_spans", "busy"), transfer},
+      {total(profile, "compute_spans", "count") + total(profile, "transfer_spans", "count"),
+       total(profile, "lines", "count")},
+      {total(profile, "rounds", "cycles"), cycles},
+      {total(profile, "rounds", "wrong_elements"), json_integer(submission, "wrong_elements")},
+      {total(peak, "live", "floats") + json_integer(peak, "lost_floats"),
+       json_integer(submission, "max_sram")},
+  };
+  for (size_t i = 0; i < COUNT_OF(pairs); ++i)
+    ck_assert_msg(pairs[i][0] == pairs[i][1], "%s: total %zu of the profile is %lld, not %lld",
+                  name, i, (long long)pairs[i][0], (long long)pairs[i][1]);
+  ck_assert_msg(
+      both >= 0 && both <= compute && both <= transfer && json_integer(peak, "lost_floats") >= 0,
+      "%s: a part of the profile is negative", name);
+}
+
 void case_check(const Case *expected, const cJSON *submission) {
   const char *figures = "- - - -";
   if (!cJSON_IsNull(json_get(submission, "cycles")))
@@ -59,4 +91,5 @@ void case_check(const Case *expected, const cJSON *submission) {
   ck_assert_msg(*expected->code == '-' || has_diagnostic(expected, submission),
                 "%s lacks %s at %s: %.2000s", expected->name, expected->code, expected->lines,
                 text_at(submission, "diagnostics"));
+  if (strcmp(expected->status, "graded") == 0) check_profile(expected->name, submission);
 }
