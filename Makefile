@@ -55,7 +55,6 @@ $(BUILD)/main/sandbox/box.o: $(BUILD)/launcher
 $(BUILD)/main/grader/run/execution.o: $(BUILD)/host $(BUILD)/rater
 $(BUILD)/main/grader/run/toolchain.o: $(wildcard sim/solution/simulator.h* sim/solution/prelude.hpp)
 $(BUILD)/main/server/store/store.o: schema.sql
-$(BUILD)/main/server/http/course_routes.o: examples/starter.c
 
 $(BUILD)/main/%.o: %.c Makefile
 	@mkdir -p $(@D)
@@ -76,5 +75,6 @@ run:
 clean:
 	rm -rf $(BUILD)
 
+include grader/kit/kit.mk
 include deploy/install.mk
 include tests/targets.mk

@@ -72,6 +72,7 @@ static void add_links(const Assignment *assignment, const char *root, cJSON *lin
   if (assignment_takes(assignment, LANGUAGE_C)) {
     json_add_string(links, "header", phrase("%s/simulator.h", base.text).text);
     json_add_string(links, "starter", phrase("%s/starter.c", base.text).text);
+    json_add_string(links, "kit", phrase("%s/kit.tar", base.text).text);
   }
   if (assignment_takes(assignment, LANGUAGE_CXX))
     json_add_string(links, "cxx_header", phrase("%s/simulator.hpp", base.text).text);

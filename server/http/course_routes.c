@@ -1,16 +1,14 @@
 /* What anyone may see: assignments and their leaderboards. */
 #include "grader/formats/times.h"
 #include "grader/run/toolchain.h"
-#include "sandbox/embed.h"
 #include "server/course/intake.h"
+#include "server/course/kit.h"
 #include "server/course/table.h"
 #include "server/course/views.h"
 #include "server/daemon.h"
 #include "server/http/routes.h"
 #include "server/store/assignments.h"
 #include "server/store/standings.h"
-
-EMBED(starter, "examples/starter.c")
 
 static bool choose(Request *request, const char *name, Assignment *assignment) {
   return intake_choose_assignment(request->store, name, &request->user, time_now(), assignment,
@@ -63,8 +61,14 @@ bool get_assignment_file(Request *request) {
   if (!choose(request, request->holes[0], &assignment)) return false;
   for (Language language = 0; language < LANGUAGE_COUNT; ++language)
     if (strcmp(file, toolchain_header_name(language)) == 0)
-      return reply_bytes(request, TEXT_TYPE, toolchain_header(language));
-  if (strcmp(file, "starter.c") == 0) return reply_bytes(request, TEXT_TYPE, starter());
+      return reply_bytes(request, TEXT_TYPE, assignment_header(&assignment, language));
+  if (strcmp(file, "starter.c") == 0)
+    return reply_bytes(request, TEXT_TYPE, assignment_starter(&assignment));
+  if (strcmp(file, "kit.tar") == 0 && assignment_takes(&assignment, LANGUAGE_C)) {
+    request->reply.type = "application/x-tar";
+    kit_write(&assignment, &request->reply.body);
+    return true;
+  }
   return deny(request, 404, "no_file",
               "the assignment has no such file; /api/v1/assignments has its links");
 }

@@ -1,0 +1,23 @@
+# make                    builds ./solution from solution.c, which starts as a copy of starter.c
+# make SOLUTION=other.c   builds ./other
+# make CFLAGS='-g -fsanitize=address,undefined'
+
+SOLUTION = solution.c
+CFLAGS = -g
+LIBRARY_CFLAGS = -O2 -g
+LIBRARY = $(patsubst %.c,%.o,$(wildcard lib/*.c))
+
+# Always built afresh, so that new flags and new rules take effect.
+.PHONY: program clean
+program: $(SOLUTION) $(LIBRARY)
+	$(CC) -std=gnu17 -Wall -Werror=implicit-function-declaration $(CFLAGS) -I. -Ilib \
+	  $(SOLUTION) rules.c $(LIBRARY) -lm -o $(basename $(SOLUTION))
+
+solution.c:
+	cp starter.c $@
+
+lib/%.o: lib/%.c
+	$(CC) -std=c11 -ffp-contract=off $(LIBRARY_CFLAGS) -Ilib -c $< -o $@
+
+clean:
+	rm -f $(LIBRARY)

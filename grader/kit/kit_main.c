@@ -1,0 +1,119 @@
+/* A practice run in one ordinary process: the trace goes from the library straight to the rater.
+ * Nothing is confined or timed, and a crash is left to the student's debugger. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "grader/kit/kit.h"
+#include "grader/rater/dataset.h"
+#include "grader/rater/replay.h"
+#include "sim/solution/client.h"
+
+#define SIMULATOR_LIBRARY
+#include "sim/solution/simulator.h"
+
+enum { EXIT_RIGHT, EXIT_WRONG, EXIT_BROKEN };
+
+/* The library's outlet and atexit take no context. */
+static struct {
+  Text path, source;
+  float *data;
+  Report *report;
+  Replay *replay;
+  bool leaving;
+  volatile uint32_t last_line;
+} kit;
+
+static void out_of_memory(void) {
+  fputs("out of memory\n", stderr);
+  kit.leaving = true;
+  exit(EXIT_BROKEN);
+}
+
+/* Unless told otherwise, `solution` and `solution.exe` were built from solution.c. */
+static void find_source(int count, char **arguments) {
+  if (count > 1) {
+    text_add_string(&kit.path, arguments[1]);
+  } else {
+    const char *program = count > 0 ? arguments[0] : "solution";
+    size_t length = strlen(program);
+    if (length > 4 && strcmp(program + length - 4, ".exe") == 0) length -= 4;
+    text_printf(&kit.path, "%.*s.c", (int)length, program);
+  }
+}
+
+static bool read_source(void) {
+  FILE *file = fopen(text_string(&kit.path), "rb");
+  if (!file) return false;
+  char piece[4096];
+  for (size_t size; (size = fread(piece, 1, sizeof piece, file)) > 0;)
+    text_add(&kit.source, piece, size);
+  const bool whole = !ferror(file) && !kit.source.failed;
+  return fclose(file) == 0 && whole;
+}
+
+static Listing listing(void) {
+  const char *name = text_string(&kit.path);
+  for (const char *at = name; *at; ++at)
+    if (*at == '/' || *at == '\\') name = at + 1;
+  return (Listing){name, text_string(&kit.source), kit.source.length};
+}
+
+static int print_report(void) {
+  Text out = {0};
+  replay_finish(kit.replay, 0);
+  report_write_text(kit.report, listing(), &out);
+  const bool printed = !out.failed && fputs(text_string(&out), stdout) != EOF;
+  text_free(&out);
+  if (!printed) {
+    fputs("cannot print the report\n", stderr);
+    return EXIT_BROKEN;
+  }
+  const bool right = kit.report->status == STATUS_GRADED && !kit.report->figures.wrong_elements;
+  return right ? EXIT_RIGHT : EXIT_WRONG;
+}
+
+/* A breakpoint here shows the solution's stack at a fault. */
+static void kit_stop(void) {
+  kit.leaving = true;
+  exit(print_report());
+}
+
+static void send_trace(const Record *records, size_t count) {
+  if (!replay_feed(kit.replay, records, count) && !kit.leaving) kit_stop();
+}
+
+/* Standard C does not tell an exit handler the status. */
+static void report_after_exit(void) {
+  if (kit.leaving) return;
+  kit.leaving = true;
+  fputs("The solution called exit. To the service, any status but 0 is a crash.\n", stderr);
+  client_flush();
+  print_report();
+}
+
+static bool start_rater(const Rules *rules) {
+  const ReplayOptions options = {.rules = *rules, .language = LANGUAGE_C, .show_values = true};
+  kit.data = malloc(dataset_bytes(rules));
+  kit.report = report_new();
+  if (!kit.data || !kit.report || !dataset_fill_sample(rules, kit.data)) return false;
+  kit.replay = replay_new(&options, kit.data, kit.report);
+  return kit.replay != NULL;
+}
+
+int main(int count, char **arguments) {
+  Rules rules;
+  memcpy(&rules, KIT_RULES, sizeof rules);
+  /* Unbuffered, so that a crash loses nothing that was printed. */
+  if (setvbuf(stdout, NULL, _IONBF, 0) != 0) return EXIT_BROKEN;
+  find_source(count, arguments);
+  if (!read_source())
+    fprintf(stderr, "Cannot read %s, so no lines are quoted. Give its path as an argument.\n",
+            text_string(&kit.path));
+  if (!start_rater(&rules) || atexit(report_after_exit) != 0) out_of_memory();
+  client_start(&rules, (Outlet){send_trace, kit_stop, out_of_memory, &kit.last_line});
+  client_call_c((void (*)(void))Calculate);
+  client_flush();
+  kit.leaving = true;
+  return print_report();
+}

@@ -1,0 +1,84 @@
+/* grader/kit/pack.sh makes most of the archive at build time. The assignment's own three files are
+ * added here. */
+#include "server/course/kit.h"
+
+#include <string.h>
+
+#include "grader/run/toolchain.h"
+#include "sandbox/embed.h"
+
+EMBED(starter, "examples/starter.c")
+EMBED(common_part, BUILD_FOLDER "/kit.tar")
+
+/* As in pack.sh. */
+#define FOLDER "attnjudge-kit"
+enum { MODIFIED = 1577836800 };
+
+enum { BLOCK = 512, END_MARK = 2 * BLOCK };
+static const char ZEROS[END_MARK];
+
+typedef struct {
+  char name[100], mode[8], owner[8], group[8], size[12], modified[12], checksum[8], type;
+  char link[100], magic[6], version[2], unused[247];
+} TarHeader;
+
+_Static_assert(sizeof(TarHeader) == BLOCK, "a header is one block");
+_Static_assert(sizeof(Rules) % sizeof(uint64_t) == 0, "the rules travel as 64-bit words");
+
+Bytes assignment_header(const Assignment *assignment, Language language) {
+  (void)assignment;
+  return toolchain_header(language);
+}
+
+Bytes assignment_starter(const Assignment *assignment) {
+  (void)assignment;
+  return starter();
+}
+
+static TarHeader header_of(const char *name, size_t size) {
+  TarHeader header = {.mode = "0000644",
+                      .owner = "0000000",
+                      .group = "0000000",
+                      .type = '0',
+                      .magic = "ustar",
+                      .version = {'0', '0'}};
+  FORMAT(header.name, FOLDER "/%s", name);
+  FORMAT(header.size, "%011zo", size);
+  FORMAT(header.modified, "%011o", MODIFIED);
+  memset(header.checksum, ' ', sizeof header.checksum); /* as it counts towards itself */
+  unsigned sum = 0;
+  for (size_t i = 0; i < sizeof header; ++i) sum += ((const unsigned char *)&header)[i];
+  FORMAT(header.checksum, "%06o", sum);
+  return header;
+}
+
+static void add_member(const char *name, Bytes contents, Text *out) {
+  const TarHeader header = header_of(name, bytes_size(contents));
+  text_add(out, &header, sizeof header);
+  text_add_bytes(out, contents);
+  text_add(out, ZEROS, (BLOCK - bytes_size(contents) % BLOCK) % BLOCK);
+}
+
+static void write_rules(const Rules *rules, Text *out) {
+  uint64_t words[sizeof *rules / sizeof(uint64_t)];
+  memcpy(words, rules, sizeof words);
+  text_add_string(out,
+                  "/* Your assignment's Rules (lib/sim/rules.h), one word for each number. */\n"
+                  "#include \"grader/kit/kit.h\"\n\nconst uint64_t KIT_RULES[] = {\n");
+  for (size_t i = 0; i < COUNT_OF(words); ++i)
+    text_printf(out, "    0x%016llxU,\n", (unsigned long long)words[i]);
+  text_add_string(out,
+                  "};\n\n_Static_assert(sizeof KIT_RULES == sizeof(Rules), "
+                  "\"rules.c and lib/ are from different kits\");\n");
+}
+
+void kit_write(const Assignment *assignment, Text *out) {
+  AUTO_TEXT Text rules = {0};
+  write_rules(&assignment->rules, &rules);
+  out->failed |= rules.failed;
+  text_add(out, common_part().start, bytes_size(common_part()) - END_MARK);
+  add_member("rules.c", text_bytes(&rules), out);
+  add_member(toolchain_header_name(LANGUAGE_C), assignment_header(assignment, LANGUAGE_C), out);
+  add_member("starter.c", assignment_starter(assignment), out);
+  text_add(out, ZEROS, END_MARK);
+}

@@ -1,0 +1,109 @@
+/* The kit for laptops, from the download to its report. */
+#include "server/course/kit.h"
+#include "tests/support/service.h"
+
+#define KIT "/api/v1/assignments/attention/kit.tar"
+#define STRICT "-pedantic -Wall -Wextra -Werror"
+
+/* Its global names are the library's too. */
+static const char FAULTY[] = C_HEAD
+    "Matrix *matmul(Gpu *gpu, Matrix *a) { return gpu_matmul(gpu, a, a); }\n"
+    "void print_matrix(Matrix *a) { matrix_print(a); }\n" C_CALCULATE
+    " {\n  print_matrix(keys[1]);\n  gpu_to_sram(gpu, matmul(gpu, keys[0]));\n  gpu_run(gpu);\n}\n";
+
+static const char EXITING[] =
+    C_HEAD "#include <stdio.h>\n#include <stdlib.h>\n" C_CALCULATE
+           " {\n  printf(\"%d rounds\\n\", (int)rounds);\n"
+           "  gpu_to_sram(gpu, keys[0]);\n  gpu_run(gpu);\n  exit(0);\n}\n";
+
+/* Returns the start of a line of sh that runs in the kit, away from the make that runs the tests.
+ */
+static const char *unpack(const char *archive) {
+  const char *folder = temp("empty");
+  const Ran ran = sh("mkdir %s && cd %s && tar -xf %s && ls -A", folder, folder, archive);
+  ck_assert_str_eq(ran.err, "");
+  ck_assert_str_eq(ran.out, "attnjudge-kit\n");
+  return str("unset MAKEFLAGS MFLAGS; cd %s/attnjudge-kit &&", folder);
+}
+
+static const char *unpack_for(const Assignment *assignment) {
+  AUTO_TEXT Text archive = {0};
+  kit_write(assignment, &archive);
+  return unpack(write_temp_bytes("kit.tar", text_bytes(&archive)));
+}
+
+static void compare(Service *service, const char *token, const char *file, Ran local) {
+  const char *served = post(service, token, file, "practice=1&wait=120&format=text").body;
+  ck_assert_str_eq(local.err, "");
+  ck_assert_str_eq(local.out, strchr(served, '\n') + 1); /* after the submission's number */
+}
+
+START_TEST(it_builds_as_standard_c_and_prints_the_report_of_the_service) {
+  Service service = {0};
+  service_start(&service);
+  const char *token = cli_ok(&service, "user add ada"), *compiler = _i ? "clang" : "gcc";
+  assert_at(get(&service, NULL, "/api/v1/assignments").json, "assignments.0.links.kit", KIT);
+  sh_ok("curl -sSf -o %s %s" KIT, temp("kit.tar"), service.url);
+  const char *in_kit = unpack(temp("kit.tar")), *faulty = write_temp("faulty.c", FAULTY);
+  sh_ok("cp " EXAMPLE " %s %s", faulty, temp("empty/attnjudge-kit"));
+  sh_ok("%s make CC=%s LIBRARY_CFLAGS='" STRICT "'", in_kit, compiler);
+  sh_ok("%s %s -std=c11 " STRICT " -Ilib -c rules.c", in_kit, compiler);
+  sh_ok("%s make CC=%s SOLUTION=attention.c && make CC=%s SOLUTION=faulty.c", in_kit, compiler,
+        compiler);
+
+  const Ran right = sh("%s ./attention", in_kit), fault = sh("%s ./faulty", in_kit);
+  ck_assert_int_eq(right.status, 0);
+  assert_has(right.out, "\nTotal GPU cycles: 15881075944\n");
+  compare(&service, token, EXAMPLE, right);
+  ck_assert_int_eq(fault.status, 1);
+  assert_has(fault.out, "[deadlock]\n    2 | Matrix *matmul");
+  compare(&service, token, faulty, fault);
+  const Ran starter = sh("%s ./solution starter.c", in_kit);
+  ck_assert_int_eq(starter.status, 1);
+  compare(&service, token, "examples/starter.c", starter);
+  service_stop(&service);
+}
+
+START_TEST(it_follows_the_rules_of_its_assignment_and_needs_no_make) {
+  Assignment assignment = assignment_default();
+  assignment.rules.rounds = 3;
+  assignment.rules.dimension = 5;
+  assignment.rules.costs[OP_TO_SRAM] = 7;
+  assignment.rules.score.cycle_cap = 2;
+  const char *in_kit = unpack_for(&assignment);
+  write_temp("empty/attnjudge-kit/solution.c", EXITING);
+  const Ran ran =
+      sh("%s cc -Ilib solution.c rules.c lib/*.c -lm -o solution && ./solution", in_kit);
+  ck_assert_int_eq(ran.status, 0);
+  assert_has(ran.err, "called exit");
+  assert_has(ran.out, "3 rounds\ngraded: 30 of 30 elements are wrong");
+  assert_has(ran.out, "\nTotal GPU cycles: 35\n");
+  assert_has(ran.out, " 1999993.33 with no errors"); /* 2e6 * exp(-5 / 1.5e6) */
+}
+
+START_TEST(no_compiler_fuses_a_multiply_and_an_add) {
+  const Assignment assignment = assignment_default();
+  const char *in_kit = unpack_for(&assignment);
+#ifdef __x86_64__
+  const char *compile = _i ? "clang -mfma" : "gcc -mfma";
+#else
+  const char *compile = _i ? "clang" : "gcc";
+#endif
+  assert_has(sh_ok("%s -O2 -S -DSTANDARD_C_ONLY -I. sim/matmul.c -o -", compile), "fmadd");
+  assert_lacks(sh_ok("%s %s -O2 -S -Ilib lib/sim-matmul.c -o -", in_kit, compile), "fmadd");
+}
+
+START_TEST(the_archive_shows_no_time_owner_or_mode_of_the_build) {
+  const Assignment assignment = assignment_default();
+  unpack_for(&assignment);
+  ck_assert_str_eq(
+      sh_ok("tar --utc -tvf %s | awk '{print $1, $2, $4, $5}' | LC_ALL=C sort -u", temp("kit.tar")),
+      "-rw-r--r-- 0/0 2020-01-01 00:00\ndrwxr-xr-x 0/0 2020-01-01 00:00");
+}
+
+SUITE("server/kit") {
+  tcase_add_loop_test(tests, it_builds_as_standard_c_and_prints_the_report_of_the_service, 0, 2);
+  tcase_add_test(tests, it_follows_the_rules_of_its_assignment_and_needs_no_make);
+  tcase_add_loop_test(tests, no_compiler_fuses_a_multiply_and_an_add, 0, 2);
+  tcase_add_test(tests, the_archive_shows_no_time_owner_or_mode_of_the_build);
+}
