@@ -221,7 +221,8 @@ START_TEST(the_largest_report_stays_within_512_kib) {
     Diagnostic *added = report_add(&report, "warning", "wrong_values", MAX_LINE, MAX_DIAGNOSTICS);
     FILL(added->message);
     FILL(added->help);
-    while (added->related_count < MAX_RELATED) FILL(added->related[added->related_count++].message);
+    for (int j = 0; j < MAX_RELATED; ++j) FILL(added->related[j].message);
+    added->related_count = MAX_RELATED;
   }
   AUTO_TEXT Text encoded = {0};
   ck_assert(report_encode(&report, &encoded));
