@@ -54,6 +54,7 @@ $(BUILD)/rater: $(call objects,$(if $(SANITIZE),main,boxed),$(RATER))
 $(BUILD)/main/sandbox/box.o: $(BUILD)/launcher
 $(BUILD)/main/grader/run/execution.o: $(BUILD)/host $(BUILD)/rater
 $(BUILD)/main/grader/run/toolchain.o: $(wildcard sim/solution/simulator.h* sim/solution/prelude.hpp)
+$(BUILD)/main/server/http/page_routes.o: $(wildcard server/pages/*)
 $(BUILD)/main/server/store/store.o: schema.sql
 
 $(BUILD)/main/%.o: %.c Makefile

@@ -7,7 +7,8 @@ packages_of() {
   build) echo gcc g++ binutils make pkg-config libc6-dev bubblewrap curl libmicrohttpd-dev \
     libcjson-dev libsqlite3-dev libseccomp-dev libsodium-dev ;;
   test) echo check clang sqlite3 dpkg-dev man-db mount nginx openssl systemd ;;
-  check) echo clang-format clang-tidy libclang-rt-dev ;;
+  check) echo clang-format clang-tidy libclang-rt-dev chromium chromium-driver \
+    node-typescript eslint ;;
   bench) echo wrk ;;
   *) echo "there is no group of packages called $1" >&2 && exit 2 ;;
   esac

@@ -11,6 +11,8 @@ static const struct Route {
   Who who;
   Handler *handle;
 } ROUTES[] = {
+    {"GET", "/", ANYONE, get_front_page},
+    {"GET", "/pages/*", ANYONE, get_page_file},
     {"GET", "/healthz", ANYONE, get_health},
     {"GET", "/metrics", TAS, get_metrics},
     {"GET", "/api/v1/leaderboard", ANYONE, get_leaderboard},

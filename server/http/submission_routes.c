@@ -1,5 +1,6 @@
 #include <stdlib.h>
 
+#include "grader/formats/encoding.h"
 #include "grader/formats/times.h"
 #include "server/course/intake.h"
 #include "server/course/views.h"
@@ -99,11 +100,19 @@ bool get_submission(Request *request) {
 }
 
 bool get_source(Request *request) {
+  bool as_text;
   Submission submission;
-  if (!find_own(request, id_in_path(request), &submission)) return false;
-  request->reply.type = "text/plain";
-  submissions_source(request->store, submission.id, &request->reply.body);
-  return true;
+  if (!request_wants_text(request, &as_text) ||
+      !find_own(request, id_in_path(request), &submission))
+    return false;
+  AUTO_TEXT Text source = {0};
+  submissions_source(request->store, submission.id, &source);
+  if (source.failed) return reply_unavailable(request, "out of memory");
+  if (!as_text) return reply_bytes(request, "text/plain", text_bytes(&source));
+  Error error;
+  request->reply.type = TEXT_TYPE;
+  return text_decode(text_bytes(&source), &request->reply.body, &error) ||
+         reply_unavailable(request, error.text);
 }
 
 static bool choose_whose(Request *request, User *whose) {

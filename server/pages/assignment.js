@@ -1,0 +1,106 @@
+// The assignment. It shows whatever settings the server sends, so a new one needs no change here.
+import { el, fill } from "./dom.js";
+import { capital, exact, fullTime, words } from "./format.js";
+import { card, facts, note, table } from "./widgets.js";
+
+/** @type {Record<string, string>} */
+const FILES = {
+  kit: "Kit for your laptop", starter: "Starter file", header: "C header", cxx_header: "C++ header",
+};
+
+/**
+ * What an instruction's factor multiplies, where that is not the size of its operand.
+ * @type {Record<string, string>}
+ */
+const UNITS = {
+  matmul: "|a| × |b|", concat: "h × (|a| + |b|)", row: "h × columns", column: "h × rows",
+  copy: "h × |a|", transpose: "h × |a|", convert: "h × |a|", gather: "h × |result|",
+  reshape: "", release: "", constant: "",
+};
+
+const PLACED = ["problem", "machine", "costs", "score", "schedule", "links"];
+
+/**
+ * @param {unknown} value
+ * @returns {string}
+ */
+function describe(value) {
+  if (typeof value === "number")
+    return value && Math.abs(value) < 1e-3 ? value.toExponential() : exact(value);
+  if (typeof value === "boolean") return value ? "yes" : "no";
+  if (Array.isArray(value)) return value.map(describe).join(", ") || "none";
+  if (!value) return "none";
+  if (typeof value === "string") return /^\d{4}-\d\d-\d\dT/.test(value) ? fullTime(value) : value;
+  return Object.entries(Object(value)).map(([key, each]) => `${words(key)} ${describe(each)}`)
+    .join(", ");
+}
+
+/** @param {Settings} section */
+function settings(section) {
+  return facts(Object.entries(section).map(([key, value]) => [capital(words(key)),
+    value === 0 && /_(capacity|quota)$/.test(key) ? "unlimited" : describe(value)]));
+}
+
+/** @param {Assignment} assignment */
+function costs({ costs: factors, machine }) {
+  const flops = machine.matmul_model === "flops";
+  const units = flops ? { ...UNITS, matmul: "rows × inner × columns" } : UNITS;
+  /** @type {Map<string, string[]>} */
+  const byCost = new Map();
+  for (const [op, factor] of Object.entries(factors)) {
+    const unit = op in units ? units[op] : "|a|";
+    const cost = factor === 1 && unit ? unit : `${exact(factor)}${unit && ` × ${unit}`}`;
+    byCost.set(cost, [...byCost.get(cost) || [], op]);
+  }
+  return card("Costs",
+    table([...byCost], [
+      ["Instruction", "", ([, ops]) => el("code", {}, ops.join(", "))],
+      ["Cycles", "number", ([cost]) => cost],
+    ]),
+    note(`|a| is the number of elements in a. h is 1 in SRAM and ${machine.hbm_factor} in HBM.`));
+}
+
+/** @param {Assignment} assignment */
+function start({ name, links, languages }) {
+  const url = new URL("api/v1/submissions", location.href);
+  url.search = `${new URLSearchParams({ assignment: name, wait: "60", format: "text" })}`;
+  const file = languages.includes("c") ? "solution.c" : "src.hpp";
+  // A proxy need not tell the server its prefix, so the links are made relative.
+  const files = Object.entries(links).map(([key, path]) =>
+    el("a", { class: "button", download: "", href: path.replace(/^.*?\/api\//, "api/") },
+      FILES[key] || capital(words(key))));
+  return card("Get started", el("p", { class: "row" }, files),
+    note("Submit from a terminal, with your token in TOKEN:"),
+    el("pre", { tabindex: 0 },
+      `curl -H "Authorization: Bearer $TOKEN" -F source=@${file} \\\n  "${url}"`));
+}
+
+/** @param {Assignment} assignment */
+function statement(assignment) {
+  return assignment.statement ? el("p", { class: "statement" }, assignment.statement) : el("p", {},
+    "In round i, counted from 0, take a query Q of i + 1 rows, stack keys 0 to i into K and " +
+    "values 0 to i into V, and commit softmax(Q·Kᵀ)·V. The inputs start in HBM and all " +
+    "arithmetic happens in SRAM. Use few cycles and little SRAM.");
+}
+
+/** @type {(formula: string) => string} */
+const typeset = (formula) => formula.replace(/ \* /g, "\n  × ").replace(/-(?!\d)/g, "−")
+  .replace(/[\d.]+(e[+-]?\d+)?/g, (digits) => exact(Number(digits)));
+
+/** @param {Visit} visit */
+export function showAssignment({ root, assignment }) {
+  const others = Object.entries(assignment).filter(([key, value]) =>
+    !PLACED.includes(key) && value && typeof value === "object" && !Array.isArray(value));
+  const languages = assignment.languages.map(capital).join(" or ");
+  fill(root, el("h1", {}, assignment.title), note(`One file of ${languages}.`),
+    el("div", { class: "columns" },
+      el("div", {},
+        card("Problem", statement(assignment), settings(assignment.problem)),
+        start(assignment),
+        card("Score", el("pre", { class: "wrap" }, typeset(assignment.score_formula))),
+        costs(assignment)),
+      el("div", {},
+        card("Dates", settings(assignment.schedule)),
+        card("Machine", settings(assignment.machine)),
+        others.map(([key, value]) => card(capital(words(key)), settings(Object(value)))))));
+}

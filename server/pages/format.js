@@ -1,0 +1,41 @@
+// Numbers, times and names as people read them.
+
+/** @param {Intl.NumberFormatOptions} options */
+const formatter = (options) => new Intl.NumberFormat("en-US", options).format;
+
+export const exact = formatter({ maximumFractionDigits: 10 });
+export const brief = formatter({ notation: "compact", maximumSignificantDigits: 3 });
+export const score = formatter({ minimumFractionDigits: 2, maximumFractionDigits: 2 });
+
+const tenths = formatter({ style: "percent", minimumFractionDigits: 1 });
+
+/**
+ * Only nothing is shown as 0%.
+ * @param {number} fraction
+ */
+export function percent(fraction) {
+  if (fraction === 0) return "0%";
+  return fraction < 0.001 ? "<0.1%" : tenths(fraction);
+}
+
+/** @type {(key: string) => string} */
+export const words = (key) =>
+  key.replace(/_/g, " ").replace(/\b(hbm|sram|cpu)\b/g, (word) => word.toUpperCase())
+    .replace(/\b([km])ib$/, (_, unit) => `(${unit.toUpperCase()}iB)`);
+
+/** @type {(text: string) => string} */
+export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+
+/** @type {(count: number, noun: string) => string} */
+export const counted = (count, noun) => `${exact(count)} ${noun}${count === 1 ? "" : "s"}`;
+
+/**
+ * In the reader's own time zone.
+ * @param {string} stamp
+ * @param {Intl.DateTimeFormatOptions} more
+ */
+export const time = (stamp, more = {}) => new Date(stamp).toLocaleString(undefined,
+  { month: "short", day: "numeric", hour: "numeric", minute: "2-digit", ...more });
+
+/** @type {(stamp: string) => string} */
+export const fullTime = (stamp) => time(stamp, { year: "numeric", timeZoneName: "short" });

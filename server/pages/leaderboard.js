@@ -1,0 +1,79 @@
+// The ranking and its plot, kept current.
+import { call, get, token } from "./api.js";
+import { el, fill } from "./dom.js";
+import { brief, counted, exact, percent, score, time } from "./format.js";
+import { poll } from "./poll.js";
+import { paretoFront, scatter } from "./scatter.js";
+import { card, note, table } from "./widgets.js";
+
+const MOST_ENTRIES = 2000;
+
+/**
+ * The reader's name, which only their submissions tell.
+ * @param {AbortSignal} signal
+ * @returns {Promise<string | null>}
+ */
+async function whoAmI(signal) {
+  const own = token() && await get("submissions", { limit: "1" }, signal).catch(() => null);
+  return own && own.total ? own.submissions[0].user : null;
+}
+
+/**
+ * @param {Entry[]} entries
+ * @param {string | null} me
+ * @param {string} assignment
+ */
+function ranking(entries, me, assignment) {
+  const front = new Set(paretoFront(entries));
+  const query = new URLSearchParams({ assignment });
+  return table(entries, [
+    ["#", "number", ({ rank }) => `${rank}`],
+    ["Student", "name", (entry) => [
+      entry.user === me ? el("a", { href: `#/submissions/${entry.submission}?${query}` }, me)
+        : entry.user,
+      front.has(entry) &&
+        el("span", { class: "key front", role: "img", title: "On the Pareto front" })]],
+    ["Score", "number strong", (entry) => score(entry.score)],
+    ["Errors", "number wide", (entry) => percent(entry.error_rate)],
+    ["Cycles", "number", ({ cycles }) => el("span", { title: exact(cycles) }, brief(cycles))],
+    ["SRAM", "number", (entry) => exact(entry.max_sram)],
+    ["Sent", "number wide soft", (entry) => time(entry.submitted_at)],
+  ], (entry) => ({ class: entry.user === me && "mine" }));
+}
+
+/**
+ * @param {Leaderboard} board
+ * @param {Assignment} assignment
+ * @param {string | null} me
+ */
+function draw({ entries, total }, assignment, me) {
+  if (!total) return card("Nobody is ranked yet", note("The first graded submission will lead."));
+  return el("div", { class: "board" },
+    card("Cycles against SRAM",
+      note("Left of the cap, only less SRAM raises the score."),
+      scatter(entries, assignment, me)),
+    card(counted(total, "student"), ranking(entries, me, assignment.name),
+      total > entries.length && note(`The first ${exact(entries.length)} are shown.`)));
+}
+
+/** @param {Visit} visit */
+export async function showLeaderboard({ root, signal, assignment }) {
+  const [trouble, board] = [el("div"), el("div")];
+  const freeze = assignment.schedule.freeze;
+  fill(root, el("h1", {}, "Leaderboard"),
+    note(`${assignment.title}. Each student’s best submission, updated live`,
+      typeof freeze === "string" && ` until the freeze on ${time(freeze)}`, "."),
+    trouble, board);
+  const me = await whoAmI(signal);
+  const query = { assignment: assignment.name, limit: `${MOST_ENTRIES}` };
+  /** @type {string | null} */
+  let shown = null;
+  await poll(signal, trouble, async () => {
+    // The browser sends the ETag back by itself, and turns a 304 into the reply that it kept.
+    const response = await call("leaderboard", query, { signal, cache: "no-cache" });
+    const [etag, body] = [response.headers.get("ETag"), await response.json()];
+    if (!etag || etag !== shown) fill(board, draw(body, assignment, me));
+    shown = etag;
+    return true;
+  });
+}

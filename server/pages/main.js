@@ -1,0 +1,101 @@
+// Shows the view that the address names: #/VIEW, #/VIEW/ID, and ?assignment=NAME after either.
+import { forgetToken, get, token } from "./api.js";
+import { showAssignment } from "./assignment.js";
+import { el, fill, part } from "./dom.js";
+import { showLeaderboard } from "./leaderboard.js";
+import { showSignIn } from "./sign_in.js";
+import { showSubmission } from "./submission.js";
+import { showSubmit } from "./submit.js";
+import { button, problem } from "./widgets.js";
+
+/** @type {{name: string, title: string, show: (visit: Visit) => unknown, private?: true}[]} */
+const VIEWS = [
+  { name: "leaderboard", title: "Leaderboard", show: showLeaderboard },
+  { name: "assignment", title: "Assignment", show: showAssignment },
+  { name: "submit", title: "Submit", show: showSubmit, private: true },
+  { name: "submissions", title: "Submission", show: showSubmission, private: true },
+];
+const TABS = VIEWS.slice(0, 3);
+
+let leaving = new AbortController();
+
+/** @type {(view: string, assignment: string) => string} */
+const address = (view, assignment) => `#/${view}?${new URLSearchParams({ assignment })}`;
+
+/**
+ * The one named, else the newest that is open, else the newest.
+ * @param {Assignment[]} assignments
+ * @param {string | null} name
+ */
+function choose(assignments, name) {
+  const open = assignments.filter(({ schedule: { opens, closes } }) =>
+    !(Date.parse(`${opens}`) > Date.now() || Date.parse(`${closes}`) < Date.now()));
+  return name ? assignments.find((each) => each.name.toLowerCase() === name.toLowerCase())
+    : open.pop() || assignments[assignments.length - 1];
+}
+
+/**
+ * @param {Assignment[]} assignments
+ * @param {string} chosen
+ * @param {string} view
+ */
+function chooser(assignments, chosen, view) {
+  const select = el("select", { "aria-label": "Assignment" },
+    assignments.map(({ name }) => el("option", { value: name }, name)));
+  select.value = chosen;
+  select.addEventListener("change", () => location.assign(address(view, select.value)));
+  return select;
+}
+
+function signOut() {
+  forgetToken();
+  show();
+}
+
+/**
+ * @param {string} view
+ * @param {Assignment[]} assignments
+ * @param {string} chosen
+ */
+function drawHeader(view, assignments, chosen) {
+  const tab = view === "submissions" ? "submit" : view;
+  fill(part("nav"), TABS.map(({ name, title }) =>
+    el("a", { href: address(name, chosen), "aria-current": name === tab && "page" }, title)));
+  fill(part("#controls"), assignments.length > 1 && chooser(assignments, chosen, tab),
+    token() ? button("Sign out", signOut) : null);
+}
+
+/**
+ * @param {HTMLElement} root
+ * @param {AbortSignal} signal
+ */
+async function route(root, signal) {
+  const [path, query] = location.hash.split("?");
+  const [, name, id = ""] = path.split("/");
+  const view = VIEWS.find((each) => each.name === name) || VIEWS[0];
+  const wanted = new URLSearchParams(query).get("assignment");
+  /** @type {{assignments: Assignment[]}} */
+  const { assignments } = await get("assignments", {}, signal);
+  const assignment = choose(assignments, wanted);
+  drawHeader(view.name, assignments, assignment ? assignment.name : "");
+  document.title = `${view.title} ${id} · attnjudge`;
+  const visit = { root, signal, id, reload: show };
+  if (view.private && !token()) return showSignIn(visit);
+  if (assignment) return view.show({ ...visit, assignment });
+  throw new Error(wanted ? `there is no open assignment “${wanted}”` : "no assignment is open yet");
+}
+
+async function show() {
+  leaving.abort();
+  leaving = new AbortController();
+  // Each visit has its own root, so a late reply cannot draw over the next view.
+  const root = el("div", { class: "view" });
+  fill(part("main"), root);
+  await route(root, leaving.signal).catch((error) => fill(root, problem(error)));
+}
+
+window.addEventListener("hashchange", () => {
+  show();
+  part("main").focus({ preventScroll: true });
+});
+show();

@@ -1,0 +1,89 @@
+// Cycles against SRAM, with the Pareto front.
+import { chart, logAxis, rule, text } from "./chart.js";
+import { el, svg } from "./dom.js";
+import { brief, exact, percent } from "./format.js";
+
+/** @typedef {import("./chart.js").Scale} Scale */
+
+/**
+ * The right answers that no other right answer beats on both counts, fewest cycles first. Wrong
+ * ones are left out, or a solution that does nothing would be the whole front.
+ * @param {Entry[]} entries
+ */
+export function paretoFront(entries) {
+  const right = entries.filter((entry) => entry.error_rate === 0)
+    .sort((a, b) => a.cycles - b.cycles || a.max_sram - b.max_sram);
+  /** @type {Entry[]} */
+  const front = [];
+  for (const entry of right) {
+    const last = front[front.length - 1];
+    if (!last || entry.max_sram < last.max_sram ||
+        (entry.max_sram === last.max_sram && entry.cycles === last.cycles)) front.push(entry);
+  }
+  return front;
+}
+
+/**
+ * @param {Entry} entry
+ * @param {string} kind
+ * @param {Scale} x
+ * @param {Scale} y
+ */
+function dot(entry, kind, x, y) {
+  const wrong = entry.error_rate ? `, ${percent(entry.error_rate)} wrong` : "";
+  return svg("circle", { cx: x(entry.cycles), cy: y(entry.max_sram), r: 5, class: `dot ${kind}` },
+    svg("title", {}, `${entry.rank}. ${entry.user}: ${exact(entry.cycles)} cycles, ` +
+      `${exact(entry.max_sram)} floats${wrong}`));
+}
+
+/**
+ * @param {Entry[]} entries
+ * @param {(entry: Entry) => string} kindOf
+ * @param {number} cap the cycles below which the score stops rising
+ * @param {number} width
+ * @param {number} height
+ */
+function draw(entries, kindOf, cap, width, height) {
+  const [left, right, top, bottom] = [44, width - 12, 28, height - 42];
+  const { scale: x, ticks: xTicks } = logAxis(entries.map((each) => each.cycles), left, right);
+  const { scale: y, ticks: yTicks } = logAxis(entries.map((each) => each.max_sram), bottom, top);
+  const steps = paretoFront(entries).map(({ cycles, max_sram: sram }, index) =>
+    `${index ? `H${x(cycles)}` : `M${x(cycles)} ${top}`}V${y(sram)}`);
+  /** @param {Entry} entry */
+  const own = (entry) => Number(kindOf(entry).includes("mine"));
+  return [
+    xTicks.map((tick) => [rule(x(tick), top, x(tick), bottom),
+      text(x(tick), bottom + 18, brief(tick))]),
+    yTicks.map((tick) => [rule(left, y(tick), right, y(tick)),
+      text(left - 9, y(tick) + 4, brief(tick), "end")]),
+    text(0, 12, "Peak SRAM, floats", "start", "axis"),
+    text(right, height - 4, "Cycles", "end", "axis"),
+    x(cap) > left && x(cap) < right && rule(x(cap), top, x(cap), bottom, "marker"),
+    steps.length > 0 && svg("path", { d: `${steps.join("")}H${right}`, class: "front-line" }),
+    // The best are drawn last, on top, and the reader's own after them.
+    entries.slice().reverse().sort((a, b) => own(a) - own(b))
+      .map((entry) => dot(entry, kindOf(entry), x, y)),
+  ];
+}
+
+/**
+ * @param {Entry[]} entries
+ * @param {Assignment} assignment
+ * @param {string | null} me
+ */
+export function scatter(entries, assignment, me) {
+  const front = new Set(paretoFront(entries));
+  const cap = assignment.score.cycle_target / assignment.score.cycle_cap;
+  /** @param {Entry} entry */
+  const kindOf = (entry) => [front.has(entry) && "front", entry.error_rate > 0 && "wrong",
+    entry.user === me && "mine"].filter(Boolean).join(" ");
+  const keys = [["front", "Pareto front"], ["", "Correct"], ["wrong", "Has errors"],
+    ...(entries.some(({ user }) => user === me) ? [["mine", "You"]] : []),
+    ["cap", `Cycle cap, ${brief(cap)}`]];
+  return [
+    chart("scatter", "Cycles against peak SRAM on log axes; the ranking has the same figures",
+      (width, height) => draw(entries, kindOf, cap, width, height)),
+    el("ul", { class: "legend" },
+      keys.map(([kind, name]) => el("li", {}, el("span", { class: `key ${kind}` }), name))),
+  ];
+}

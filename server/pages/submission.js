@@ -1,0 +1,75 @@
+// One submission, from queued to its full report.
+import { call, get, isUnfinished } from "./api.js";
+import { el, fill } from "./dom.js";
+import { capital, counted, exact, fullTime, score } from "./format.js";
+import { lineLink, listing } from "./listing.js";
+import { poll } from "./poll.js";
+import { atPeak, byRound, dearestLines, queues, whatIf } from "./profile.js";
+import { badge, card, facts, note } from "./widgets.js";
+
+// Short, because the server holds its reply until the end, and the place in the queue moves on.
+const WAIT_SECONDS = "2";
+
+/** @param {Submission} submission */
+function heading({ id, status, practice, file_name: file, user, assignment, submitted_at: sent }) {
+  return [
+    el("h1", {}, `Submission ${id}`, badge(status), !!practice && badge("practice")),
+    note(file && [el("code", {}, file), ", "], `from ${user} to ${assignment}, ${fullTime(sent)}`),
+  ];
+}
+
+/** @param {Submission} submission */
+function verdict({ message, diagnostics, diagnostics_omitted: omitted }) {
+  const placed = diagnostics.filter(({ line }) => line);
+  return [
+    el("p", { class: "verdict" }, capital(message)),
+    placed.length > 0 && el("p", { class: "row" }, placed.map(({ severity, code, line }) =>
+      el("span", { class: `badge ${severity}` }, `${code} at `, lineLink(line)))),
+    omitted ? note(`${counted(omitted, "more diagnostic")} did not fit in the report.`) : null,
+  ];
+}
+
+/** @param {Figures} figures */
+function tiles(figures) {
+  return facts([
+    ["Score", score(figures.score)],
+    ["Cycles", exact(figures.cycles)],
+    ["Peak SRAM, floats", exact(figures.max_sram)],
+    ["Peak HBM, floats", exact(figures.max_hbm)],
+    ["Error rate", figures.error_rate.toFixed(6)],
+  ], "tiles");
+}
+
+/**
+ * @param {Submission} submission
+ * @param {string} source
+ */
+function report(submission, source) {
+  const { cycles, log } = submission;
+  const profile = cycles > 0 && submission.profile;
+  return [
+    submission.status === "graded" && tiles(submission),
+    profile && el("div", { class: "pair" }, whatIf(profile, submission.score),
+      dearestLines(profile)),
+    card("Source", listing(source, submission)),
+    profile && [queues(profile, cycles), profile.peak.floats > 0 && atPeak(profile),
+      byRound(profile)],
+    log && card("Log", el("pre", { class: "log", tabindex: 0 }, log)),
+  ];
+}
+
+/** @param {Visit} visit */
+export async function showSubmission({ root, signal, id }) {
+  const [head, trouble, body] = [el("div", { "aria-live": "polite" }), el("div"), el("div")];
+  fill(root, head, trouble, body);
+  const path = `submissions/${Number(id) || 0}`;
+  await poll(signal, trouble, async () => {
+    /** @type {Submission} */
+    const submission = await get(path, { wait: head.firstChild ? WAIT_SECONDS : "0" }, signal);
+    fill(head, heading(submission), verdict(submission));
+    if (isUnfinished(submission)) return true;
+    const source = await call(`${path}/source`, { format: "text" }, { signal });
+    fill(body, report(submission, await source.text()));
+    return false;
+  }, 100);
+}

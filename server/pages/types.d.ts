@@ -1,0 +1,132 @@
+// What the API sends, as far as the pages read it. Only the type checker sees this file.
+
+type Line = number | null;
+type Settings = Record<string, unknown>;
+
+interface Assignment extends Settings {
+  name: string;
+  title: string;
+  statement?: string | null;
+  languages: string[];
+  problem: Settings;
+  machine: Settings;
+  costs: Record<string, number>;
+  score: { cycle_target: number; cycle_cap: number };
+  score_formula: string;
+  schedule: Settings;
+  links: Record<string, string>;
+}
+
+interface Figures {
+  score: number;
+  error_rate: number;
+  max_hbm: number;
+  max_sram: number;
+  cycles: number;
+}
+
+interface Entry extends Figures {
+  rank: number;
+  user: string;
+  submission: number;
+  submitted_at: string;
+}
+
+interface Leaderboard {
+  total: number;
+  entries: Entry[];
+  frozen?: unknown;
+}
+
+/** Its figures are null unless the status is "graded". */
+interface Summary extends Figures {
+  id: number;
+  user: string;
+  assignment: string;
+  file_name: string | null;
+  practice: boolean;
+  submitted_at: string;
+  status: string;
+  message: string;
+}
+
+interface Submission extends Summary {
+  diagnostics: Diagnostic[];
+  diagnostics_omitted?: number;
+  profile: Profile | null;
+  log: string;
+}
+
+interface Diagnostic {
+  severity: string;
+  code: string;
+  line: Line;
+  count: number;
+  message: string;
+  help: string;
+  related: { line: Line; message: string }[];
+}
+
+interface LineCost {
+  line: Line;
+  op: string;
+  count: number;
+  cycles: number;
+  share: number;
+}
+
+interface Holding {
+  line: Line;
+  name: string;
+  matrices: number;
+  floats: number;
+  release_after: Line;
+}
+
+interface Peak {
+  floats: number;
+  round: number;
+  line: Line;
+  cycle: number;
+  live: Holding[];
+  idle: Holding[];
+  idle_floats: number;
+  lost_floats: number;
+}
+
+interface Span {
+  start: number;
+  end: number;
+  busy: number;
+  count: number;
+  line: Line;
+  op: string;
+  sram_peak: number;
+  sram_after: number;
+}
+
+interface Profile {
+  lines: LineCost[];
+  compute_only: number;
+  transfer_only: number;
+  both: number;
+  waits: { line: Line; op: string; queue: string; cycles: number }[];
+  peak: Peak;
+  rounds: { round: number; cycles: number; wrong_elements: number }[];
+  what_if: { no_errors: number; cycles_at_cap: number; no_sram: number };
+  grain: number;
+  compute_spans: Span[];
+  transfer_spans: Span[];
+}
+
+/** One showing of a view. The signal fires when the reader leaves it. */
+interface Visit {
+  root: HTMLElement;
+  signal: AbortSignal;
+  assignment: Assignment;
+  id: string;
+  reload: () => void;
+}
+
+type Child = Node | string | null | false | Child[];
+type Attributes = Record<string, string | number | boolean>;

@@ -1,0 +1,55 @@
+// Pieces that several views share.
+import { el } from "./dom.js";
+import { words } from "./format.js";
+
+/** @type {(title: string, ...children: Child[]) => HTMLElement} */
+export const card = (title, ...children) =>
+  el("section", { class: "card" }, el("h2", {}, title), children);
+
+/** @type {(...children: Child[]) => HTMLElement} */
+export const note = (...children) => el("p", { class: "note" }, children);
+
+/** @type {(status: string) => HTMLElement} */
+export const badge = (status) => el("span", { class: `badge ${status}` }, words(status));
+
+/** @type {(error: unknown) => HTMLElement} */
+export const problem = (error) =>
+  el("p", { class: "problem", role: "alert" }, error instanceof Error ? error.message : `${error}`);
+
+/** @type {(pairs: [string, Child][], kind?: string) => HTMLElement} */
+export const facts = (pairs, kind = "facts") =>
+  el("dl", { class: kind },
+    pairs.map(([name, value]) => el("div", {}, el("dt", {}, name), el("dd", {}, value))));
+
+/**
+ * @param {Child} label
+ * @param {() => void} act
+ */
+export function button(label, act, kind = "") {
+  const element = el("button", { type: "button", class: kind }, label);
+  element.addEventListener("click", act);
+  return element;
+}
+
+/** @param {number} fraction */
+export function bar(fraction) {
+  const filled = el("span");
+  // The policy forbids style attributes, but not the style object.
+  filled.style.width = `${100 * fraction}%`;
+  return el("span", { class: "bar", "aria-hidden": true }, filled);
+}
+
+/**
+ * A column is a heading, its classes and its cell. The class "wide" is left out on a phone.
+ * @template T
+ * @param {T[]} rows
+ * @param {[string, string, (row: T) => Child][]} columns
+ * @param {(row: T) => Attributes} attributesOf
+ */
+export function table(rows, columns, attributesOf = () => ({})) {
+  const head = columns.map(([title, kind]) => el("th", { scope: "col", class: kind }, title));
+  const body = rows.map((row) => el("tr", attributesOf(row),
+    columns.map(([, kind, cell]) => el("td", { class: kind }, cell(row)))));
+  return el("div", { class: "scroll" },
+    el("table", {}, el("thead", {}, el("tr", {}, head)), el("tbody", {}, body)));
+}
