@@ -3,9 +3,10 @@
 SOURCES = $(call find,sim sandbox grader server tests,*.[ch]) $(call find,sim,*.?pp)
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
 
-.PHONY: bench suites soak fuzz fuzzing lint format
+.PHONY: bench suites soak fuzz fuzzing lint lint-pages format
 
-# ONLY="sim/ rater/" picks suites by the start of their names.
+# ONLY="sim/ rater/" picks suites by the start of their names. WITH_BROWSER=1 adds those that
+# need Chromium.
 suites: $(BUILD)/attnjudge $(BUILD)/tests
 	$(BUILD)/tests $(ONLY)
 
@@ -16,7 +17,7 @@ test:
 check:
 	@deploy/packages.sh build test check
 	@$(MAKE) -s lint fuzzing FUZZ_OPTIONS='-seed=1 -runs=20000'
-	@$(MAKE) -s suites BUILD=$(BUILD)/check CFLAGS='-O1 -g1' WERROR=-Werror SANITIZE='$(SANITIZERS)'
+	@WITH_BROWSER=1 $(MAKE) -s suites BUILD=$(BUILD)/check CFLAGS='-O1 -g1' WERROR=-Werror SANITIZE='$(SANITIZERS)'
 
 # The counts and configurations of which `make test` runs a sample.
 soak:
@@ -57,8 +58,13 @@ $(BUILD)/fuzz/%.o: %.c
 	$(FUZZ_C) -fsanitize=fuzzer-no-link -MMD -MP -c $< -o $@
 -include $(if $(wildcard $(BUILD)/fuzz),$(call find,$(BUILD)/fuzz,*.d))
 
-lint: $(addprefix tidy/,$(filter %.c %.cpp,$(SOURCES)))
+lint: lint-pages $(addprefix tidy/,$(filter %.c %.cpp,$(SOURCES)))
 	clang-format --dry-run --Werror $(SOURCES) $(call find,examples,*.c)
+
+# Only Debian's own build of Node looks for Debian's modules by itself.
+lint-pages:
+	tsc -p server/pages
+	NODE_PATH=/usr/share/nodejs:/usr/lib/nodejs eslint --format unix server/pages
 
 tidy/%:
 	@clang-tidy --quiet $* -- $(if $(filter %.c,$*),-std=c11,-std=gnu++20) $(COMMON) 2>/dev/null

@@ -1,0 +1,227 @@
+/* The pages in real Chromium, against the real daemon. Every test ends by checking the console. */
+#include "tests/support/browser.h"
+#include "tests/support/client.h"
+
+#define MARKUP "<img src=x onerror=alert(1)>"
+
+#define assert_texts(selector, expected) \
+  ck_assert_str_eq(browser_texts(&browser, selector), expected)
+#define assert_eval(expression, expected) \
+  ck_assert_str_eq(browser_eval(&browser, expression), expected)
+#define assert_shows(selector, part)                       \
+  do {                                                     \
+    const char *shown = browser_texts(&browser, selector); \
+    assert_has(shown, part);                               \
+  } while (0)
+
+static Service service;
+static Browser browser;
+
+static void start(void) {
+  service_start(&service);
+  browser_start(&browser);
+}
+
+static void stop(void) {
+  browser_stop(&browser);
+  service_stop(&service);
+}
+
+static void visit(const char *route) {
+  browser_visit(&browser, str("%s/#/%s", service.url, route));
+}
+
+static const char *new_user(const char *name) { return cli_ok(&service, "user add '%s'", name); }
+
+static void sign_in(const char *token) {
+  browser_type(&browser, "#token", str("%s" KEY_ENTER, token));
+}
+
+static void drop(const char *name, const char *contents_expression) {
+  browser_await(&browser, ".drop");
+  browser_eval(&browser, str("((dataTransfer) => {"
+                             "  dataTransfer.items.add(new File([%s], '%s'));"
+                             "  one('.drop').dispatchEvent(new DragEvent('drop', {dataTransfer, "
+                             "bubbles: true, cancelable: true}));"
+                             "})(new DataTransfer())",
+                             contents_expression, name));
+}
+
+static void assert_no_markup(void) {
+  assert_eval("all('main img, main script, main b').length", "0");
+}
+
+/* The example, after a detour. */
+static const char *example_with(const char *name, const char *detour) {
+  return write_temp(name, sh_ok("sed 's/^  Matrix .key_columns = NULL.*/& %s/' " EXAMPLE, detour));
+}
+
+static void check_leaderboard_follows(void) {
+  visit("leaderboard");
+  assert_texts(".card h2", "Nobody is ranked yet");
+  graded(&service, new_user(MARKUP), EXAMPLE);
+  graded(&service, new_user("idle"), write_temp("idle.c", source_with_moves(0)));
+  graded(&service, new_user("slow"),
+         example_with("slow.c", "gpu_copy(gpu, keys[0], HBM); gpu_run(gpu);"));
+  browser_await(&browser, "tbody tr:nth-child(3)");
+  assert_texts("td.name", MARKUP "|slow|idle");
+  assert_texts("tbody tr:first-child td.strong", "913,448.14");
+}
+
+START_TEST(the_leaderboard_keeps_itself_current) {
+  start();
+  check_leaderboard_follows();
+  /* "slow" is beaten on cycles, and "idle" has zeros on both log axes but no right answer. */
+  assert_texts(".dot.front", "1. " MARKUP ": 15,881,075,944 cycles, 50,176 floats");
+  assert_texts(".dot.wrong", "3. idle: 0 cycles, 0 floats, 100.0% wrong");
+  assert_eval(
+      "all('.dot').filter((dot) => dot.cx.baseVal.value > 0 && dot.cy.baseVal.value > 0)"
+      ".length",
+      "3");
+  assert_no_markup();
+  assert_eval(
+      "import('./pages/scatter.js').then(({paretoFront}) => paretoFront("
+      "[[5, 1], [2, 9], [2, 7], [3, 7], [5, 1], [6, 2]].map(([cycles, max_sram]) =>"
+      " ({cycles, max_sram, error_rate: 0}))).map((e) => [e.cycles, e.max_sram]))",
+      "[[2,7],[5,1],[5,1]]");
+  stop();
+}
+END_TEST
+
+/* With a byte order mark and three kinds of line end, which must not shift the lines. */
+static const char MARKED_UP[] =
+    "\xEF\xBB\xBF#include <stdio.h>\r\n"
+    "#include \"simulator.h\"\r"
+    "/* </code><script>alert(1)</script> */\n" C_CALCULATE
+    " {\r\n"
+    "  gpu_to_sram(gpu, matrix_name(keys[0], \"" MARKUP
+    "\"));\r\n"
+    "  gpu_to_sram(gpu, keys[0]);\r\n"
+    "  gpu_exp(gpu, keys[0]);\r\n"
+    "  gpu_run(gpu);\r\n"
+    "  puts(\"<b>printed</b>\");\r\n"
+    "}\r\n";
+
+static void check_marked_up_report(void) {
+  assert_texts("#line-3 code", "/* </code><script>alert(1)</script> */");
+  assert_texts("h1 .badge", "graded|practice");
+  assert_shows("h1 + .note", MARKUP ".c, from <b>ada</b>");
+  /* Two moves of 300 * 512 cycles, and an exp of 30 * 512. */
+  assert_texts(".share", "||||47.6%|47.6%|4.8%|||");
+  assert_shows("#line-6 + .diagnostic", "redundant_move");
+  assert_shows("td.name", MARKUP);
+  assert_shows(".log", "<b>printed</b>\n");
+  assert_texts(".timeline .compute rect", "exp at line 7: 15,360 cycles");
+  assert_shows(".timeline text", "Peak: 1,536 floats");
+  assert_no_markup();
+  browser_type(&browser, ".badge .link", KEY_ENTER);
+  assert_eval("document.activeElement.id", "line-6");
+}
+
+static void check_dropped_files(void) {
+  drop("huge.c", "'x'.repeat(300000)");
+  assert_shows(".problem", "256");
+  const char *complaints = browser_complaints(&browser);
+  assert_has(complaints, "413");
+  drop("broken.c", "'\\n\\nint broken = ;\\n'");
+  assert_shows("#line-3 + .diagnostic.error", "expected expression");
+  assert_texts("h1 .badge", "compile error");
+  assert_eval("all('.tiles, .timeline').length", "0");
+}
+
+START_TEST(a_file_full_of_markup_is_submitted_and_stays_text) {
+  start();
+  visit("submit");
+  sign_in(new_user("<b>ada</b>"));
+  browser_click(&browser, "#practice");
+  browser_type(&browser, "#file", write_temp(MARKUP ".c", MARKED_UP));
+  check_marked_up_report();
+  browser_click(&browser, "nav a:last-child");
+  check_dropped_files();
+  visit("submit");
+  assert_texts("td.name", "broken.c|" MARKUP ".c");
+  assert_no_markup();
+  stop();
+}
+END_TEST
+
+static void check_wrong_token(void) {
+  sign_in("wrong");
+  assert_shows(".problem", "this token is not known");
+  const char *complaints = browser_complaints(&browser);
+  assert_has(complaints, "401");
+  browser_eval(&browser, "one('#token').value = ''");
+}
+
+START_TEST(a_submission_is_followed_from_queued_to_graded) {
+  start();
+  const char *token = new_user("ada");
+  /* It stays queued for as long as no job stands for it. */
+  sql(&service,
+      "CREATE TABLE held AS SELECT * FROM jobs WHERE 0;"
+      "CREATE TRIGGER hold AFTER INSERT ON jobs BEGIN"
+      " INSERT INTO held SELECT * FROM jobs; DELETE FROM jobs; END;");
+  ck_assert_int_eq(post(&service, token, EXAMPLE, "").status, 202);
+  visit("submissions/1");
+  check_wrong_token();
+  sign_in(token);
+  browser_await(&browser, "h1 .badge:is(.queued, .running)");
+  sql(&service, "DROP TRIGGER hold; INSERT INTO jobs SELECT * FROM held;");
+  assert_texts(".tiles dd", "913,448.14|15,881,075,944|50,176|572,928|0.000000");
+  browser_click(&browser, "#controls button");
+  browser_await(&browser, "#token");
+  assert_eval("sessionStorage.length + localStorage.length", "0");
+  stop();
+}
+END_TEST
+
+static void check_fits(const char *route, const char *last_drawn) {
+  visit(route);
+  browser_await(&browser, last_drawn);
+  assert_eval(
+      "[document.documentElement, ...all('.scroll')]"
+      ".filter((each) => each.scrollWidth > each.clientWidth).map((e) => e.innerText)",
+      "[]");
+}
+
+static void check_assignments(void) {
+  assert_shows("pre", str("%s/api/v1/submissions?assignment=attention", service.url));
+  assert_shows("tbody tr", "matmul5 × |a| × |b|");
+  assert_eval(
+      "Promise.all(all('a[download]').map((a) => fetch(a.href)))"
+      ".then((replies) => replies.length > 2 && replies.every((reply) => reply.ok))",
+      "true");
+  sql(&service,
+      "INSERT INTO assignments (name, title, languages, revision_id)"
+      " SELECT 'second', '" MARKUP "', 1, revision_id FROM assignments;");
+  visit("assignment?assignment=attention");
+  browser_click(&browser, "option[value=second]");
+  AWAIT(strcmp(browser_eval(&browser, "texts('h1')"), MARKUP) == 0);
+  assert_shows("pre", "assignment=second");
+}
+
+START_TEST(every_view_fits_a_phone_in_the_dark) {
+  start();
+  const char *token = new_user("a_student_whose_login_is_a_very_long_unbroken_word");
+  graded(&service, token, EXAMPLE);
+  browser_emulate(&browser, 375, "dark");
+  check_fits("submit", "#token");
+  assert_eval("getComputedStyle(document.body).backgroundColor", "rgb(17, 20, 26)");
+  sign_in(token);
+  browser_await(&browser, ".drop");
+  check_fits("submit", "td.name");
+  check_fits("leaderboard", ".dot.mine");
+  check_fits("submissions/1", ".timeline .peak");
+  check_fits("assignment", ".columns");
+  check_assignments();
+  stop();
+}
+END_TEST
+
+SUITE("browser/pages") {
+  if (!have_browser("browser/pages")) return;
+  tcase_add_test(tests, the_leaderboard_keeps_itself_current);
+  tcase_add_test(tests, a_file_full_of_markup_is_submitted_and_stays_text);
+  tcase_add_test(tests, a_submission_is_followed_from_queued_to_graded);
+  tcase_add_test(tests, every_view_fits_a_phone_in_the_dark);
+}

@@ -1,0 +1,137 @@
+#include "tests/support/browser.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* Only a failing test waits this long. It ends before the test's timeout, to show the page. */
+enum { PATIENCE_MILLISECONDS = 90000 };
+
+/* Over a pipe, Chromium ends when its driver does. It can look up no name. */
+#define FLAGS                                                                \
+  "'--headless', '--disable-gpu', '--disable-quic', '--no-first-run', "      \
+  "'--disable-background-networking', '--disable-component-update', "        \
+  "'--disable-sync', '--disable-dev-shm-usage', '--remote-debugging-pipe', " \
+  "'--no-proxy-server', '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'"
+
+#define HELPERS                                                         \
+  "const one = (selector) => document.querySelector(selector);"         \
+  "const all = (selector) => [...document.querySelectorAll(selector)];" \
+  "const texts = (selector) => all(selector).map((each) => each.textContent).join('|');"
+
+bool have_browser(const char *suite) {
+  const bool wanted = getenv("WITH_BROWSER") != NULL;
+  if (!wanted) printf("%s: skipping the tests that need Chromium; make check runs them\n", suite);
+  return wanted;
+}
+
+static const char *quoted(const char *string) {
+  AUTO_JSON cJSON *json = cJSON_CreateString(string);
+  Text text = {0};
+  json_write(json, &text);
+  return keep_text(&text);
+}
+
+/* Lets JSON be written with single quotes. */
+static const char *requoted(const char *json) {
+  Text text = {0};
+  for (; *json; ++json) text_printf(&text, "%c", *json == '\'' ? '"' : *json);
+  return keep_text(&text);
+}
+
+static const cJSON *command(Browser *browser, const char *path, const char *body) {
+  const Answer answer = curl(&browser->driver, NULL, str("%s%s", browser->session, path),
+                             str("-H 'Content-Type: application/json' --data-binary @%s",
+                                 write_temp("command.json", body)));
+  ck_assert_msg(answer.status == 200, "%s %.300s: %.1000s", path, body, answer.body);
+  return at(answer.json, "value");
+}
+
+static void start_driver(Service *driver) {
+  static const char READY[] = "successfully on port ";
+  const char *log = write_temp("driver.log", ""), *ready;
+  driver->pid =
+      start_background(str("env HOME=%s chromedriver --port=0", temp("scratch")), log, log);
+  for (; !(ready = strstr(read_file(log), READY)) || !strchr(ready, '\n'); pause_briefly())
+    ck_assert_msg(waitpid(driver->pid, NULL, WNOHANG) == 0, "no driver: %.2000s", read_file(log));
+  driver->url = str("http://127.0.0.1:%ld", strtol(ready + strlen(READY), NULL, 10));
+}
+
+void browser_start(Browser *browser) {
+  *browser = (Browser){.session = "/session"};
+  start_driver(&browser->driver);
+  const char *wishes =
+      str("{'capabilities': {'alwaysMatch': {'goog:loggingPrefs': {'browser': 'WARNING'},"
+          " 'goog:chromeOptions': {'args': [" FLAGS "%s]}}}}",
+          geteuid() == 0 ? ", '--no-sandbox'" : "");
+  browser->session =
+      str("/session/%s", text_at(command(browser, "", requoted(wishes)), "sessionId"));
+}
+
+const char *browser_complaints(Browser *browser) {
+  const cJSON *entries = command(browser, "/se/log", "{\"type\": \"browser\"}"), *entry;
+  Text text = {0};
+  text_add_string(&text, "");
+  cJSON_ArrayForEach(entry, entries) text_printf(&text, "%s\n", text_at(entry, "message"));
+  return keep_text(&text);
+}
+
+void browser_stop(Browser *browser) {
+  const char *complaints = browser_complaints(browser);
+  curl(&browser->driver, NULL, browser->session, "-X DELETE");
+  stop_background(browser->driver.pid, SIGTERM);
+  ck_assert_msg(!*complaints, "the console has: %.2000s", complaints);
+}
+
+void browser_visit(Browser *browser, const char *url) {
+  command(browser, "/url", str("{\"url\": %s}", quoted(url)));
+}
+
+void browser_emulate(Browser *browser, int width, const char *color_scheme) {
+  command(browser, "/goog/cdp/execute",
+          requoted(str("{'cmd': 'Emulation.setDeviceMetricsOverride', 'params': {'width': %d,"
+                       " 'height': 800, 'deviceScaleFactor': 1, 'mobile': false}}",
+                       width)));
+  command(browser, "/goog/cdp/execute",
+          requoted(str("{'cmd': 'Emulation.setEmulatedMedia', 'params': {'features':"
+                       " [{'name': 'prefers-color-scheme', 'value': '%s'}]}}",
+                       color_scheme)));
+}
+
+const char *browser_eval(Browser *browser, const char *expression) {
+  const char *script = quoted(str(HELPERS "return %s;", expression));
+  return text_at(command(browser, "/execute/sync", str("{\"script\": %s, \"args\": []}", script)),
+                 "");
+}
+
+void browser_await(Browser *browser, const char *selector) {
+  const int64_t deadline = now_milliseconds() + PATIENCE_MILLISECONDS;
+  while (strcmp(browser_eval(browser, str("!!one(%s)", quoted(selector))), "true") != 0) {
+    ck_assert_msg(now_milliseconds() < deadline, "no %s in: %.1500s\n%.1000s", selector,
+                  browser_eval(browser, "document.body.innerText"), browser_complaints(browser));
+    pause_briefly();
+  }
+}
+
+const char *browser_texts(Browser *browser, const char *selector) {
+  browser_await(browser, selector);
+  return browser_eval(browser, str("texts(%s)", quoted(selector)));
+}
+
+static const char *element(Browser *browser, const char *selector) {
+  browser_await(browser, selector);
+  const cJSON *found = command(
+      browser, "/element", str("{\"using\": \"css selector\", \"value\": %s}", quoted(selector)));
+  return str("/element/%s", text_at(found->child, ""));
+}
+
+void browser_click(Browser *browser, const char *selector) {
+  command(browser, str("%s/click", element(browser, selector)), "{}");
+}
+
+void browser_type(Browser *browser, const char *selector, const char *keys) {
+  command(browser, str("%s/value", element(browser, selector)),
+          str("{\"text\": %s}", quoted(keys)));
+}

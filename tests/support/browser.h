@@ -1,0 +1,38 @@
+/* Headless Chromium, driven over WebDriver on a loopback port. It dies with the test. */
+#ifndef TESTS_SUPPORT_BROWSER_H
+#define TESTS_SUPPORT_BROWSER_H
+
+#include "tests/support/service.h"
+
+/* WebDriver's code for the key. */
+#define KEY_ENTER "\uE007"
+
+typedef struct {
+  Service driver;
+  const char *session;
+} Browser;
+
+/* Says so unless WITH_BROWSER is set; the caller then adds no test. */
+bool have_browser(const char *suite);
+
+void browser_start(Browser *browser);
+/* Asserts that the console has had no errors or warnings, which covers the security policy. */
+void browser_stop(Browser *browser);
+
+void browser_visit(Browser *browser, const char *url);
+void browser_emulate(Browser *browser, int width, const char *color_scheme);
+
+/* The value of a JavaScript expression, as text_at gives it. In it, one(selector) is an element
+ * or null, all(selector) is an array of them, and texts(selector) is their texts joined by |. */
+const char *browser_eval(Browser *browser, const char *expression);
+
+/* Each of these first waits for an element to match. */
+void browser_await(Browser *browser, const char *selector);
+const char *browser_texts(Browser *browser, const char *selector);
+void browser_click(Browser *browser, const char *selector);
+void browser_type(Browser *browser, const char *selector, const char *keys);
+
+/* Takes the errors and warnings since the last call, one a line. */
+const char *browser_complaints(Browser *browser);
+
+#endif
