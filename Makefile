@@ -18,7 +18,7 @@ COMMON = -I. -D_GNU_SOURCE -DBUILD_FOLDER='"$(BUILD)"' -DVERSION='"$(VERSION)"' 
 C = $(CC) -std=c11 $(COMMON) -fstack-protector-strong $(CFLAGS)
 # Packing the scheduler's fields into vectors only stalls it.
 FAST := -O3 -fno-tree-slp-vectorize
-LIBRARIES = $(shell pkg-config --libs libmicrohttpd libcjson sqlite3 libsodium) -lm
+LIBRARIES = $(shell pkg-config --libs libmicrohttpd libcjson sqlite3 libsodium inih) -lcsv -lm
 SECCOMP = $(shell pkg-config --libs libseccomp)
 
 find = $(sort $(shell find $(1) -name '$(2)'))

@@ -6,6 +6,11 @@ CREATE TABLE users (
   name        TEXT NOT NULL UNIQUE COLLATE NOCASE,  -- the login
   is_ta       INTEGER NOT NULL,
   token_hash  TEXT NOT NULL UNIQUE,                 -- BLAKE2b; a token is 256 random bits
+  disabled    INTEGER NOT NULL DEFAULT 0,           -- cannot sign in, and is not ranked
+  on_roster   INTEGER NOT NULL DEFAULT 0,           -- was in an imported roster
+  nickname    TEXT UNIQUE COLLATE NOCASE,           -- if set, what other students see
+  full_name   TEXT NOT NULL DEFAULT '',
+  email       TEXT NOT NULL DEFAULT '',
   last_turn   INTEGER NOT NULL DEFAULT 0,           -- of the user's latest job; see jobs.turn
   created_at  INTEGER NOT NULL
 ) STRICT;
@@ -17,14 +22,25 @@ CREATE TABLE datasets (
 ) STRICT;
 
 CREATE TABLE assignments (
-  id           INTEGER PRIMARY KEY,
-  name         TEXT NOT NULL UNIQUE COLLATE NOCASE,
-  title        TEXT NOT NULL,
-  languages    INTEGER NOT NULL,  -- 1 for C, 2 for C++, 3 for both
-  opens_at     INTEGER,
-  due_at       INTEGER,
-  closes_at    INTEGER,
-  revision_id  INTEGER REFERENCES revisions  -- the one in force
+  id                INTEGER PRIMARY KEY,
+  name              TEXT NOT NULL UNIQUE COLLATE NOCASE,
+  title             TEXT NOT NULL DEFAULT '',
+  languages         INTEGER NOT NULL DEFAULT 3,  -- 1 for C, 2 for C++, 3 for both
+  needs_token       INTEGER NOT NULL DEFAULT 0,  -- to look at the leaderboard
+  timezone          TEXT NOT NULL DEFAULT '',
+  opens_at          INTEGER,
+  due_at            INTEGER,  -- the last second that is on time
+  closes_at         INTEGER,  -- the last second at which work is taken
+  freeze_at         INTEGER,
+  daily_quota       INTEGER NOT NULL DEFAULT 0,  -- 0 for none
+  points            REAL NOT NULL DEFAULT 0,
+  full_marks_score  REAL NOT NULL DEFAULT 1,
+  max_error_rate    REAL NOT NULL DEFAULT 0,
+  late_penalty      REAL NOT NULL DEFAULT 0,  -- a fraction, for each started day
+  revision_id       INTEGER REFERENCES revisions,  -- the one in force
+  next_revision_id  INTEGER REFERENCES revisions,  -- one that waits for a rejudge to be applied
+  statement         TEXT NOT NULL DEFAULT '',
+  starter           TEXT NOT NULL DEFAULT ''  -- empty for the built-in one
 ) STRICT;
 
 -- All that decides a result besides the source. A revision is never changed.
@@ -44,6 +60,7 @@ CREATE TABLE submissions (
   practice         INTEGER NOT NULL,
   submitted_at     INTEGER NOT NULL,  -- when it arrived
   idempotency_key  TEXT,
+  disqualified     TEXT,  -- the reason, if it is
   result_id        INTEGER REFERENCES results  -- its current result; null until it has one
 ) STRICT;
 CREATE INDEX submissions_by_user ON submissions (user_id, assignment_id, submitted_at);
@@ -57,10 +74,23 @@ CREATE TABLE sources (
   bytes          BLOB NOT NULL  -- as they were sent
 ) STRICT;
 
+-- A second grading of some submissions. Its results are kept beside the current ones, and replace
+-- them only when it is applied.
+CREATE TABLE rejudges (
+  id             INTEGER PRIMARY KEY,
+  assignment_id  INTEGER NOT NULL REFERENCES assignments ON DELETE CASCADE,
+  revision_id    INTEGER NOT NULL REFERENCES revisions,
+  user_id        INTEGER REFERENCES users,        -- if it is only for one user
+  submission_id  INTEGER REFERENCES submissions,  -- or only for one submission
+  state          TEXT NOT NULL DEFAULT 'open' CHECK (state IN ('open', 'applied', 'discarded'))
+) STRICT;
+CREATE UNIQUE INDEX one_open_rejudge ON rejudges (assignment_id) WHERE state = 'open';
+
 CREATE TABLE results (
   id             INTEGER PRIMARY KEY,
   submission_id  INTEGER NOT NULL REFERENCES submissions,
   revision_id    INTEGER NOT NULL REFERENCES revisions,
+  rejudge_id     INTEGER REFERENCES rejudges,
   dataset_hash   TEXT,  -- null for the sample data
   graded_at      INTEGER NOT NULL,
   status         TEXT NOT NULL,
@@ -69,10 +99,11 @@ CREATE TABLE results (
   max_sram       INTEGER,
   cycles         INTEGER,
   score          REAL,
+  fingerprint    TEXT,  -- of the instructions, to find copies
   message        TEXT NOT NULL,
   report         TEXT NOT NULL  -- JSON; last, so that reading the other columns skips it
 ) STRICT;
-CREATE INDEX results_by_submission ON results (submission_id);
+CREATE INDEX results_by_submission ON results (submission_id, rejudge_id);
 CREATE TRIGGER results_never_change BEFORE UPDATE ON results
   BEGIN SELECT raise(ABORT, 'a result is never updated'); END;
 
@@ -83,17 +114,55 @@ CREATE TABLE jobs (
   id             INTEGER PRIMARY KEY AUTOINCREMENT,
   submission_id  INTEGER NOT NULL REFERENCES submissions,
   revision_id    INTEGER NOT NULL REFERENCES revisions,
-  turn           INTEGER NOT NULL,  -- lowest first; no user has two jobs in one turn
+  rejudge_id     INTEGER REFERENCES rejudges,
+  turn           INTEGER NOT NULL,  -- lowest first; a user has one job a turn, and rejudges come last
   failures       INTEGER NOT NULL DEFAULT 0,  -- ours, not the solution's
   queued_at      INTEGER NOT NULL
 ) STRICT;
 CREATE INDEX jobs_in_order ON jobs (turn);
 CREATE INDEX jobs_by_submission ON jobs (submission_id);
 
+CREATE TABLE extensions (
+  assignment_id  INTEGER NOT NULL REFERENCES assignments ON DELETE CASCADE,
+  user_id        INTEGER NOT NULL REFERENCES users,
+  until_at       INTEGER NOT NULL,  -- the user's own due time
+  PRIMARY KEY (assignment_id, user_id)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE overrides (
+  assignment_id  INTEGER NOT NULL REFERENCES assignments ON DELETE CASCADE,
+  user_id        INTEGER NOT NULL REFERENCES users,
+  points         REAL NOT NULL,
+  reason         TEXT NOT NULL,
+  PRIMARY KEY (assignment_id, user_id)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE audit (
+  id       INTEGER PRIMARY KEY,
+  done_at  INTEGER NOT NULL,
+  actor    TEXT NOT NULL,  -- an account on the server
+  action   TEXT NOT NULL   -- the command line, and what came of it
+) STRICT;
+CREATE TRIGGER audit_never_changes BEFORE UPDATE ON audit
+  BEGIN SELECT raise(ABORT, 'the audit log is append-only'); END;
+CREATE TRIGGER audit_never_shrinks BEFORE DELETE ON audit
+  BEGIN SELECT raise(ABORT, 'the audit log is append-only'); END;
+
+-- The submissions that may stand on a leaderboard.
+CREATE VIEW rankable AS
+  SELECT s.id, s.assignment_id, s.user_id, s.submitted_at, s.result_id, a.freeze_at
+  FROM submissions s INDEXED BY submissions_by_user
+  JOIN users u ON u.id = s.user_id
+  JOIN assignments a ON a.id = s.assignment_id
+  LEFT JOIN extensions e ON e.assignment_id = a.id AND e.user_id = u.id
+  WHERE NOT s.practice AND s.disqualified IS NULL AND NOT u.is_ta AND NOT u.disabled
+    AND s.submitted_at <= coalesce(max(coalesce(a.due_at, a.closes_at), coalesce(e.until_at, 0)), 1 << 62);
+
 -- Each student's best submission. It follows from the tables above, and is kept so that a page of
 -- the leaderboard costs the same however long the history is.
 CREATE TABLE standings (
   assignment_id  INTEGER NOT NULL REFERENCES assignments ON DELETE CASCADE,
+  frozen         INTEGER NOT NULL DEFAULT 0,  -- 1 for the board as it was at the freeze
   user_id        INTEGER NOT NULL REFERENCES users,
   submission_id  INTEGER NOT NULL REFERENCES submissions,
   score          REAL NOT NULL,
@@ -102,7 +171,7 @@ CREATE TABLE standings (
   max_sram       INTEGER NOT NULL,
   cycles         INTEGER NOT NULL,
   submitted_at   INTEGER NOT NULL,
-  PRIMARY KEY (assignment_id, user_id)
+  PRIMARY KEY (assignment_id, user_id, frozen)
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX standings_in_order
-  ON standings (assignment_id, score DESC, cycles, max_sram, submitted_at, submission_id);
+  ON standings (assignment_id, frozen, score DESC, cycles, max_sram, submitted_at, submission_id);

@@ -8,8 +8,11 @@
 #include "server/queue/frames.h"
 #include "server/store/folder.h"
 
-static const Command *const GROUPS[] = {GRADE_COMMANDS, SERVICE_COMMANDS,    DOCTOR_COMMANDS,
-                                        USER_COMMANDS,  ASSIGNMENT_COMMANDS, NULL};
+static const Command *const GROUPS[] = {
+    GRADE_COMMANDS,   SERVICE_COMMANDS, DOCTOR_COMMANDS,     ASSIGNMENT_COMMANDS,
+    ROSTER_COMMANDS,  USER_COMMANDS,    SUBMISSION_COMMANDS, JUDGEMENT_COMMANDS,
+    REJUDGE_COMMANDS, GRADES_COMMANDS,  COPYING_COMMANDS,    NULL,
+};
 
 /* How many words the command's name takes, or 0 if they do not spell it. */
 static int spelled(const Command *command, char **words) {
@@ -38,7 +41,7 @@ static bool list_commands(const char *prefix, Text *out) {
   for (size_t group = 0; GROUPS[group]; ++group)
     for (const Command *command = GROUPS[group]; command->name; ++command)
       if (strncmp(command->name, prefix, strlen(prefix)) == 0)
-        text_printf(out, "  %-32s%s\n", phrase("%s %s", command->name, command->operands).text,
+        text_printf(out, "  %-30s%s\n", phrase("%s %s", command->name, command->operands).text,
                     command->summary);
   return out->length > before;
 }
@@ -66,9 +69,15 @@ static Exit explain_commands(Call *call, char **words) {
 static Exit run_with_store(Call *call) {
   const Access access = call->command->access;
   if (access == WRITES) store_begin(call->store);
-  if (access == READS) store_begin_reading(call->store);
+  if (access == READS || access == EXPORTS) store_begin_reading(call->store);
   const Exit status = call->command->run(call);
-  const bool keeps = access == WRITES && status == EXIT_DONE && !call->out.failed;
+  const bool keeps = (access == WRITES || access == EXPORTS) && status == EXIT_DONE &&
+                     !call->out.failed && !call->is_dry_run;
+  if (keeps && access == EXPORTS) {
+    store_end_reading(call->store);
+    store_begin(call->store);
+  }
+  if (keeps) call_audit(call);
   if (!keeps) store_rollback(call->store);
   if (keeps ? store_commit(call->store, &call->error) : store_check(call->store, &call->error))
     return status;
@@ -118,6 +127,8 @@ int main(int argc, char **argv) {
     status = EXIT_BROKEN;
   }
   if (status != EXIT_DONE && *call.error.text) remark("attnjudge: %s", call.error.text);
+  if (status == EXIT_DONE && *call.outcome.text) remark("%s", call.outcome.text);
   text_free(&call.out);
+  text_free(&call.line);
   return status;
 }

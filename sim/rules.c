@@ -35,6 +35,11 @@ size_t rules_query_floats(const Rules *rules, int64_t round) {
   return (size_t)(round * (round + 1) / 2 * rules->dimension);
 }
 
+bool rules_share_data(const Rules *a, const Rules *b) {
+  return a->rounds == b->rounds && a->dimension == b->dimension && a->data_low == b->data_low &&
+         a->data_high == b->data_high;
+}
+
 double rules_score(const Scoring *scoring, double error_rate, int64_t cycles, int64_t max_sram) {
   double speed = scoring->cycle_cap;
   if (cycles > 0) speed = fmin(speed, scoring->cycle_target / (double)cycles);

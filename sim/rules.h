@@ -3,6 +3,8 @@
 #ifndef SIM_RULES_H
 #define SIM_RULES_H
 
+#include <stdbool.h>
+
 #include "sim/trace.h"
 
 typedef struct {
@@ -37,6 +39,9 @@ size_t rules_key_floats(const Rules *rules);
 
 /* The floats in the queries of the rounds before `round`, which is also those in their answers. */
 size_t rules_query_floats(const Rules *rules, int64_t round);
+
+/* Whether a dataset for the one serves the other too. */
+bool rules_share_data(const Rules *a, const Rules *b);
 
 double rules_score(const Scoring *scoring, double error_rate, int64_t cycles, int64_t max_sram);
 

@@ -36,8 +36,8 @@ $(BUILD)/bench: $(call objects,main,$(wildcard tests/bench/*.c tests/support/*.c
 
 FUZZ_OPTIONS ?= -max_total_time=300
 FUZZERS := $(patsubst tests/fuzz/%.c,%,$(wildcard tests/fuzz/*_fuzz.c))
-FUZZED := $(SIM) $(wildcard grader/rater/*.c grader/formats/*.c) grader/files.c sandbox/error.c \
-  sandbox/system.c
+FUZZED := $(SIM) $(wildcard grader/rater/*.c grader/formats/*.c server/gradebook/*.c) grader/files.c sandbox/error.c \
+  sandbox/system.c server/course/names.c
 FUZZ_C = clang -std=c11 $(COMMON) -O1 -g1 $(SANITIZERS) -Wno-missing-field-initializers
 
 fuzz:

@@ -1,8 +1,36 @@
 #include "grader/formats/assignment.h"
 
+#include <math.h>
+
+#include "grader/formats/times.h"
+
 Assignment assignment_default(void) {
   return (Assignment){.name = "attention",
                       .title = "Attention on a simulated GPU",
                       .languages = (1 << LANGUAGE_COUNT) - 1,
-                      .rules = rules_default()};
+                      .rules = rules_default(),
+                      .grading = {.points = 100, .full_marks_score = 1200000, .late_penalty = 0.1}};
+}
+
+Schedule schedule_extended(Schedule schedule, int64_t until) {
+  const int64_t before = schedule.due ? schedule.due : schedule.closes;
+  if (!before || until <= before) return schedule;
+  if (schedule.due) schedule.due = until;
+  if (schedule.closes) schedule.closes += until - before;
+  return schedule;
+}
+
+bool schedule_is_frozen(const Schedule *schedule, int64_t now) {
+  const int64_t end = schedule->closes ? schedule->closes : schedule->due;
+  return schedule->freeze && now >= schedule->freeze && (!end || now <= end);
+}
+
+int64_t schedule_days_late(const Schedule *schedule, int64_t arrived) {
+  if (!schedule->due || arrived <= schedule->due) return 0;
+  return (arrived - schedule->due + DAY_SECONDS - 1) / DAY_SECONDS;
+}
+
+double grading_points(const Grading *grading, double score, double error_rate) {
+  if ((float)error_rate > (float)grading->max_error_rate) return 0; /* the rate is a float */
+  return grading->points * fmin(1, score / grading->full_marks_score);
 }

@@ -4,18 +4,28 @@
 
 #include "grader/formats/job.h"
 
-/* Seconds since 1970; 0 for none. */
+/* Times are seconds since 1970, and 0 stands for none. `due` and `closes` are the last seconds that
+ * still count. */
 typedef struct {
-  int64_t opens, due, closes;
+  char timezone[64];
+  int64_t opens, due, closes, freeze;
+  int64_t daily_quota;
 } Schedule;
 
 typedef struct {
-  int64_t id, revision; /* the database's; 0 outside it */
+  double points, full_marks_score, max_error_rate;
+  double late_penalty; /* a fraction */
+} Grading;
+
+typedef struct {
+  int64_t id, revision, next_revision; /* the database's; 0 outside it */
   char name[64], title[200];
   unsigned languages; /* a bit for each Language */
+  bool needs_token;   /* to look at the leaderboard */
   Rules rules;
   Hash dataset;
   Schedule schedule;
+  Grading grading;
 } Assignment;
 
 /* The course's exercise. */
@@ -24,5 +34,18 @@ Assignment assignment_default(void);
 static inline bool assignment_takes(const Assignment *assignment, Language language) {
   return assignment->languages >> language & 1;
 }
+
+/* The schedule of a student with an extension; `until` may be 0. The closing time moves as far as
+ * the due time, so the span for late work stays the same. */
+Schedule schedule_extended(Schedule schedule, int64_t until);
+
+/* A freeze lasts until the assignment closes, or else until it is due. */
+bool schedule_is_frozen(const Schedule *schedule, int64_t now);
+
+/* In started periods of 24 hours. */
+int64_t schedule_days_late(const Schedule *schedule, int64_t arrived);
+
+/* Before any penalty. */
+double grading_points(const Grading *grading, double score, double error_rate);
 
 #endif

@@ -42,7 +42,7 @@ bool dataset_sample(const Rules *rules, Text *out, Error *error) {
   return (data && dataset_fill_sample(rules, data)) || fail_memory(error);
 }
 
-static bool parse_number(const char *word, size_t length, float *out) {
+static bool parse_float(const char *word, size_t length, float *out) {
   char *end;
   *out = strtof(word, &end);
   return end == word + length && strspn(word, "0123456789+-.eE") >= length && isfinite(*out);
@@ -56,7 +56,7 @@ bool dataset_parse_numbers(const char *text, float *out, size_t count, Error *er
     const size_t length = strcspn(at, SPACE);
     if (found == count)
       return fail(error, "%zu: there are more than the %zu numbers needed", line, count);
-    if (!parse_number(at, length, &out[found]))
+    if (!parse_float(at, length, &out[found]))
       return fail(error, "%zu: number %zu is '%.40s', which is not a finite decimal number", line,
                   found + 1, phrase_clean(at, length).text);
     at += length;

@@ -127,6 +127,7 @@ static const Field REPORT[] = {
     LIST_FIELD(Report, diagnostics, diagnostic_count, DIAGNOSTIC),
     FIELD(Report, diagnostics_omitted, INTEGER),
     FIELD(Report, log, STRING),
+    FIELD(Report, fingerprint, STRING),
     {0},
 };
 

@@ -55,7 +55,8 @@ static Setting setting_at(size_t index) {
   if (index < COUNT_OF(SETTINGS)) return SETTINGS[index];
   const size_t op = index - COUNT_OF(SETTINGS);
   return (Setting){
-      "costs", INSTRUCTIONS[op].name, offsetof(Rules, costs) + op * sizeof(int64_t), true, 0, 1e6};
+      "costs",  INSTRUCTIONS[op].name, offsetof(Rules, costs) + op * sizeof(int64_t), true, 0,
+      MOST_COST};
 }
 
 bool rules_key(size_t index, const char **section, const char **key) {
@@ -65,15 +66,21 @@ bool rules_key(size_t index, const char **section, const char **key) {
   return true;
 }
 
+bool parse_number(const char *key, const char *text, bool whole, double least, double most,
+                  double *number, Error *error) {
+  char *end;
+  *number = strtod(text, &end);
+  return (end != text && !*end && *number >= least && *number <= most &&
+          (!whole || *number == floor(*number))) ||
+         fail(error, "%s must be a %snumber from %s to %s, not '%s'", key, whole ? "whole " : "",
+              phrase_real(least).text, phrase_real(most).text, phrase_clean_string(text).text);
+}
+
 bool rules_set(Rules *rules, size_t index, const char *value, Error *error) {
   const Setting setting = setting_at(index);
-  char *end;
-  const double number = strtod(value, &end);
-  if (end == value || *end || !(number >= setting.least && number <= setting.most) ||
-      (setting.whole && number != floor(number)))
-    return fail(error, "%s must be a %snumber from %s to %s, not '%s'", setting.key,
-                setting.whole ? "whole " : "", phrase_real(setting.least).text,
-                phrase_real(setting.most).text, phrase_clean_string(value).text);
+  double number;
+  if (!parse_number(setting.key, value, setting.whole, setting.least, setting.most, &number, error))
+    return false;
   void *at = (char *)rules + setting.offset;
   if (setting.whole) *(int64_t *)at = (int64_t)number;
   if (!setting.whole) *(double *)at = number;

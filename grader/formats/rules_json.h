@@ -19,4 +19,10 @@ bool rules_key(size_t index, const char **section, const char **key);
 /* Sets one of those from its text, or says what it should be. */
 bool rules_set(Rules *rules, size_t index, const char *value, Error *error);
 
+enum { MOST_COST = 1000000 };
+
+/* Reads a number in a range, or says what `key` should be. */
+bool parse_number(const char *key, const char *text, bool whole, double least, double most,
+                  double *number, Error *error);
+
 #endif

@@ -4,6 +4,8 @@
 
 #include "grader/formats/json.h"
 
+enum { DAY_SECONDS = 24 * 60 * 60 };
+
 /* Seconds since 1970. */
 int64_t time_now(void);
 
@@ -12,5 +14,14 @@ Phrase phrase_time(int64_t seconds);
 
 /* Null for 0. */
 void json_add_time(cJSON *parent, const char *key, int64_t seconds);
+
+bool timezone_check(const char *zone, Error *error);
+
+/* A deadline without seconds means the last second of its minute. */
+typedef enum { AS_MOMENT, AS_DEADLINE } TimeKind;
+
+/* Reads RFC 3339, or "2027-01-25 23:59" in `zone`, which may be empty. It changes TZ for a moment,
+ * so it is for commands and not for the daemon. */
+bool time_parse(const char *text, const char *zone, TimeKind kind, int64_t *seconds, Error *error);
 
 #endif

@@ -6,6 +6,8 @@
 
 enum { WORK_PER_EXP = 10 };
 
+#define INPUT_SERIAL 0x80000000U
+
 bool matrix_make(Replay *replay, MatrixId id, Shape shape, uint32_t line) {
   Facts *facts = array_make_room(replay->facts, id, &replay->facts_capacity, sizeof *facts);
   if (facts) replay->facts = facts;
@@ -24,6 +26,7 @@ bool matrix_load(Replay *replay, MatrixId id, Shape shape, const float *values, 
   replay->facts[id].block = block;
   replay->facts[id].fate = FATE_LIVE;
   replay->facts[id].is_input = true;
+  block->serial = (uint32_t)(values - replay->data) | INPUT_SERIAL;
   block->stay = (Stay){0};
   replay->machine.cells[id].place = IN_HBM;
   return true;
@@ -101,6 +104,7 @@ static inline bool compute(Replay *replay, const Step *step) {
   }
   block->stay =
       instruction->has_result ? stay_from_now(replay, call->line, call->line) : target->block->stay;
+  block->serial = instruction->has_result ? ++replay->serials : target->block->serial;
   if (replaced) storage_return(&replay->storage, target->block);
   replay->floats += size - replaced;
   target->block = block;
@@ -124,6 +128,20 @@ static inline void move(Replay *replay, const Step *step) {
     replay->used.sram -= size;
     profile_leave_sram(replay, step->target);
   }
+}
+
+/* A matrix stands for the instruction that made it, or for its place in the data. So lines, names,
+ * releases, runs and the language make no difference. */
+static inline void add_to_fingerprint(Replay *replay, const Step *step) {
+  const Instruction *instruction = &INSTRUCTIONS[step->op];
+  const Record *call = step->call;
+  const uint64_t a = instruction->operands > 0 ? replay->facts[call->a].block->serial : 0;
+  const uint64_t b = instruction->operands > 1 ? replay->facts[call->b].block->serial : call->b;
+  const uint64_t how =
+      1 + step->op + (instruction->needs == NEEDS_PLACE ? 64 * (call->place + 8 * call->axis) : 0);
+  uint64_t *hash = &replay->fingerprints[instruction->queue];
+  *hash = ((*hash << 23 | *hash >> 41) + how + (a << 32 | b) * 0xBF58476D1CE4E5B9U) *
+          0x9E3779B97F4A7C15U;
 }
 
 static inline bool execute(Replay *replay, const Step *step) {
@@ -174,6 +192,7 @@ static inline bool finish(Op op, Replay *replay, const Record *run) {
   Step step;
   if (!machine_describe(&replay->machine, op, &step)) return fault_halt(replay, run->line);
   replay->profiler.step++;
+  if (op != OP_RELEASE) add_to_fingerprint(replay, &step);
   if (!execute(replay, &step)) return false;
   machine_apply(&replay->machine, &step);
   raise_peaks(replay, step.call->line);

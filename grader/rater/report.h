@@ -53,6 +53,7 @@ typedef struct {
   Status status;
   Figures figures; /* only if graded */
   char message[560];
+  char fingerprint[33];                    /* of the instructions, if it is graded and ran any */
   Diagnostic diagnostics[MAX_DIAGNOSTICS]; /* errors first */
   size_t diagnostic_count;
   int64_t diagnostics_omitted;

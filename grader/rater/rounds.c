@@ -88,6 +88,9 @@ void rounds_finish(Replay *replay) {
   const Figures figures = report->figures = figures_of(replay);
   report->status = STATUS_GRADED;
   profile_finish(replay);
+  const unsigned long long compute = replay->fingerprints[COMPUTE],
+                           transfer = replay->fingerprints[TRANSFER];
+  if (compute || transfer) FORMAT(report->fingerprint, "%016llx%016llx", compute, transfer);
   const Phrase elements = phrase_number(figures.elements);
   if (figures.wrong_elements == 0) {
     FORMAT(report->message, "all %s elements are right; score %.2f", elements.text, figures.score);

@@ -73,6 +73,9 @@ struct Replay {
   size_t payload_count, payload_missing;
 
   uint32_t warning_keys[MAX_DIAGNOSTICS]; /* code and line of each warning in the report */
+  uint32_t serials;                       /* handed out so far */
+  uint64_t fingerprints[QUEUE_COUNT];
+
   Log log;
   Profiler profiler;
 };

@@ -24,6 +24,7 @@ typedef struct Block {
     Stay stay;
   };
   uint32_t size_class;
+  uint32_t serial; /* names the matrix in the fingerprint */
   float values[];
 } Block;
 

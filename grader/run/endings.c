@@ -92,12 +92,15 @@ static Failure out_of_time(int64_t seconds, const char *kind) {
 }
 
 /* The warnings about a run that stopped halfway, such as its missing rounds, would mislead. */
-static void drop_end_of_run_diagnostics(Report *report) {
+static void drop_end_of_run_diagnostics(Report *report, Status status) {
   size_t kept = 0;
   for (size_t i = 0; i < report->diagnostic_count; ++i) {
     const Diagnostic *found = &report->diagnostics[i];
     const bool unrun_at_end =
         strcmp(found->code, "unrun_instructions") == 0 && !found->related_count;
+    /* A solution can fake a failure to load, which uses no quota, so that says nothing of its run.
+     */
+    if (status == STATUS_COMPILE_ERROR && strcmp(found->code, COMPILER_CODE) != 0) continue;
     if (!unrun_at_end && strcmp(found->code, "rounds_missing") != 0 &&
         strcmp(found->code, "garbled_trace") != 0)
       report->diagnostics[kept++] = *found;
@@ -106,7 +109,7 @@ static void drop_end_of_run_diagnostics(Report *report) {
 }
 
 static void record(Failure failure, const HostPage *page, Report *report) {
-  drop_end_of_run_diagnostics(report);
+  drop_end_of_run_diagnostics(report, failure.status);
   const uint32_t last = page->last_line <= MAX_LINE ? page->last_line : 0;
   const uint32_t own =
       page->cause == CAUSE_ASSERT && page->cause_line <= MAX_LINE ? page->cause_line : 0;

@@ -1,7 +1,10 @@
 #include "server/cli/command.h"
 
+#include <pwd.h>
 #include <stdlib.h>
 #include <unistd.h>
+
+#include "server/store/grades.h"
 
 static const Option DATA_OPTION = {
     "--data DIR", "the data folder; by default $ATTNJUDGE_DATA, the package's, or ./data"};
@@ -61,6 +64,9 @@ static bool check_operands(Call *call) {
 }
 
 bool call_parse(Call *call, char **words) {
+  text_add_string(&call->line, call->command->name);
+  for (char **at = words; *at; ++at)
+    text_printf(&call->line, strchr(*at, ' ') ? " '%s'" : " %s", *at);
   call->operands = words;
   bool options_ended = false;
   for (char **at = words; *at; ++at) {
@@ -89,6 +95,22 @@ void command_write_help(const Command *command, Text *out) {
     write_option(&command->options[i], out);
   if (command->access != NO_DATA) write_option(&DATA_OPTION, out);
   write_option(&(Option){"--help", "print this"}, out);
+}
+
+/* TAs often share the service's account through sudo, which says who they are. */
+static Phrase actor(void) {
+  const struct passwd *account = getpwuid(getuid());
+  const Phrase own = account ? phrase("%s", account->pw_name) : phrase("uid %d", (int)getuid());
+  const char *behind = getenv("SUDO_USER");
+  return behind && *behind ? phrase("%s, as %s", phrase_clean_string(behind).text, own.text) : own;
+}
+
+void call_audit(Call *call) {
+  AUTO_TEXT Text action = {0};
+  text_printf(&action, "%s%s%s", text_string(&call->line), *call->outcome.text ? " -> " : "",
+              call->outcome.text);
+  call->out.failed |= action.failed || call->line.failed;
+  audit_add(call->store, actor().text, text_string(&action));
 }
 
 void remark(const char *format, ...) {

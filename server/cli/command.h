@@ -14,7 +14,8 @@ typedef enum {
   NO_DATA,
   OWN_DATA, /* takes --data, and opens the folder by itself */
   READS,    /* sees one state of the database */
-  WRITES,   /* runs in one transaction, which is committed only if it ends with EXIT_DONE */
+  EXPORTS,  /* the same, and is then noted in the audit log */
+  WRITES,   /* runs in one transaction, which is committed and audited if it ends well */
   OPENED,   /* gets the store, and makes its own transactions */
 } Access;
 
@@ -41,7 +42,9 @@ struct Call {
   char **operands;
   int operand_count;
   const char *values[MOST_OPTIONS], *folder;
-  bool wants_help;
+  bool wants_help, is_dry_run;
+  Text line;     /* the call as it was typed, for the audit log */
+  Error outcome; /* from call_tell */
   Store *store;
   Text out;    /* printed once the command's writes are on disk */
   Error error; /* printed unless it is empty */
@@ -58,6 +61,12 @@ void command_write_help(const Command *command, Text *out);
 
 #define refused(call, ...) (error_set(&(call)->error, __VA_ARGS__), EXIT_REFUSED)
 #define misused(call, ...) (error_set(&(call)->error, __VA_ARGS__), EXIT_BROKEN)
+
+/* Sums up what the command did. It goes to the audit log, and to stderr once it is on disk. */
+#define call_tell(call, ...) error_set(&(call)->outcome, __VA_ARGS__)
+
+/* Adds the call to the audit log, within the caller's transaction. */
+void call_audit(Call *call);
 
 /* A line for the person, on stderr. */
 PRINTF_LIKE(1) void remark(const char *format, ...);

@@ -1,3 +1,4 @@
+#include "grader/formats/assignment_file.h"
 #include "grader/formats/chrome_trace.h"
 #include "grader/formats/report_json.h"
 #include "server/cli/commands.h"
@@ -43,7 +44,10 @@ static bool grade_job(Call *call, const Job *job, Text *report) {
 }
 
 static Exit grade(Call *call) {
-  const Assignment assignment = assignment_default();
+  const char *path = call_option(call, "--assignment");
+  AUTO_ASSIGNMENT_FILE AssignmentFile file = {.assignment = assignment_default()};
+  if (path && !assignment_file_read(path, &file, &call->error)) return EXIT_BROKEN;
+  const Assignment assignment = file.assignment;
   AUTO_TEXT Text source = {0}, report = {0};
   Job job;
   const Exit status = desk_read_job(call->operands[0], &assignment, &source, &job, &call->error);
@@ -69,6 +73,7 @@ const Command GRADE_COMMANDS[] = {
      grade,
      {{"--json", "print the report as JSON"},
       {"--dataset DIR", "use keys.txt, values.txt, queries.txt and ans.txt, not the sample data"},
+      {"--assignment FILE", "by the rules of this INI file, not the course's"},
       {"--timeline FILE", "also write a timeline that Perfetto opens"},
       SANDBOX_OPTION}},
     {0},

@@ -32,8 +32,12 @@ static Exit serve(Call *call) {
 
 static Exit backup(Call *call) {
   if (!store_backup(call->store, call->operands[0], &call->error)) return EXIT_REFUSED;
-  remark("wrote %s; to restore it, copy it into an empty folder as " DATABASE_NAME,
-         call->operands[0]);
+  call_tell(call, "wrote %s; to restore it, copy it into an empty folder as " DATABASE_NAME,
+            call->operands[0]);
+  store_begin(call->store);
+  call_audit(call);
+  if (!store_commit(call->store, &call->error))
+    remark("the backup is good, but is not in the audit log: %s", call->error.text);
   return EXIT_DONE;
 }
 

@@ -3,6 +3,8 @@
 #include <string.h>
 #include <strings.h>
 
+#include "grader/formats/times.h"
+#include "server/course/standing.h"
 #include "server/store/assignments.h"
 #include "server/store/jobs.h"
 
@@ -12,9 +14,9 @@ bool assignment_is_visible(const Assignment *assignment, const User *user, int64
   return user->is_ta || now >= assignment->schedule.opens;
 }
 
-static bool is_open(const Assignment *assignment, int64_t now) {
-  return now >= assignment->schedule.opens &&
-         (!assignment->schedule.closes || now <= assignment->schedule.closes);
+static bool is_open(Store *store, const Assignment *assignment, const User *user, int64_t now) {
+  const Schedule schedule = schedule_for(store, assignment, user->id);
+  return now >= schedule.opens && (!schedule.closes || now <= schedule.closes);
 }
 
 typedef struct {
@@ -34,7 +36,7 @@ static bool choose_only_one(Store *store, const User *user, int64_t now, Assignm
                             Refusal *refusal) {
   Candidates open = {0}, visible = {0};
   for (Assignment each = {0}; assignments_next(store, &each);) {
-    if (is_open(&each, now)) consider(&open, &each);
+    if (is_open(store, &each, user, now)) consider(&open, &each);
     if (assignment_is_visible(&each, user, now)) consider(&visible, &each);
   }
   const Candidates *best = open.count ? &open : &visible;
@@ -103,6 +105,23 @@ static bool check_unfinished(Store *store, const NewSubmission *submission, Refu
                 most);
 }
 
+static bool check_terms(Store *store, const NewSubmission *submission, Refusal *refusal) {
+  const Assignment *assignment = submission->assignment;
+  if (submission->practice || submission->user->is_ta) return true;
+  const int64_t closes = schedule_for(store, assignment, submission->user->id).closes;
+  if (closes && submission->arrived > closes)
+    return refuse(refusal, 403, "closed",
+                  "'%s' closed at %s; ask a TA for an extension, or add ?practice=1",
+                  assignment->name, phrase_time(closes).text);
+  const Quota quota = quota_for(store, assignment, submission->user->id, submission->arrived);
+  if (!quota.limit || quota.left > 0) return true;
+  refusal->retry_seconds = quota.next_free - submission->arrived;
+  return refuse(refusal, 429, "quota_used",
+                "you have 0 of your %lld submissions in 24 hours left; the next frees at %s, and "
+                "?practice=1 is always free",
+                (long long)quota.limit, phrase_time(quota.next_free).text);
+}
+
 bool intake_accept(Store *store, const NewSubmission *submission, int64_t *id, Refusal *refusal) {
   bool same = false;
   *id = submission->idempotency_key ? submissions_find_repeat(store, submission, &same) : 0;
@@ -112,7 +131,9 @@ bool intake_accept(Store *store, const NewSubmission *submission, int64_t *id, R
                refusal, 409, "idempotency_conflict",
                "this Idempotency-Key belongs to submission %lld, which is different; use a new key",
                (long long)*id);
-  if (!check_unfinished(store, submission, refusal)) return false;
+  if (!submission->by_ta &&
+      (!check_terms(store, submission, refusal) || !check_unfinished(store, submission, refusal)))
+    return false;
   *id = submissions_add(store, submission);
   return true;
 }

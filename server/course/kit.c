@@ -6,6 +6,7 @@
 
 #include "grader/run/toolchain.h"
 #include "sandbox/embed.h"
+#include "server/store/assignments.h"
 
 EMBED(starter, "examples/starter.c")
 EMBED(common_part, BUILD_FOLDER "/kit.tar")
@@ -25,14 +26,15 @@ typedef struct {
 _Static_assert(sizeof(TarHeader) == BLOCK, "a header is one block");
 _Static_assert(sizeof(Rules) % sizeof(uint64_t) == 0, "the rules travel as 64-bit words");
 
-Bytes assignment_header(const Assignment *assignment, Language language) {
+void assignment_header(const Assignment *assignment, Language language, Text *out) {
   (void)assignment;
-  return toolchain_header(language);
+  text_add_bytes(out, toolchain_header(language));
 }
 
-Bytes assignment_starter(const Assignment *assignment) {
-  (void)assignment;
-  return starter();
+void assignment_starter(Store *store, const Assignment *assignment, Text *out) {
+  const size_t before = out->length;
+  assignments_starter(store, assignment->id, out);
+  if (out->length == before) text_add_bytes(out, starter());
 }
 
 static TarHeader header_of(const char *name, size_t size) {
@@ -72,13 +74,15 @@ static void write_rules(const Rules *rules, Text *out) {
                   "\"rules.c and lib/ are from different kits\");\n");
 }
 
-void kit_write(const Assignment *assignment, Text *out) {
-  AUTO_TEXT Text rules = {0};
+void kit_write(Store *store, const Assignment *assignment, Text *out) {
+  AUTO_TEXT Text rules = {0}, header = {0}, first_try = {0};
   write_rules(&assignment->rules, &rules);
-  out->failed |= rules.failed;
+  assignment_header(assignment, LANGUAGE_C, &header);
+  assignment_starter(store, assignment, &first_try);
+  out->failed |= rules.failed || header.failed || first_try.failed;
   text_add(out, common_part().start, bytes_size(common_part()) - END_MARK);
   add_member("rules.c", text_bytes(&rules), out);
-  add_member(toolchain_header_name(LANGUAGE_C), assignment_header(assignment, LANGUAGE_C), out);
-  add_member("starter.c", assignment_starter(assignment), out);
+  add_member(toolchain_header_name(LANGUAGE_C), text_bytes(&header), out);
+  add_member("starter.c", text_bytes(&first_try), out);
   text_add(out, ZEROS, END_MARK);
 }

@@ -3,11 +3,12 @@
 #define SERVER_COURSE_KIT_H
 
 #include "grader/formats/assignment.h"
+#include "server/store/store.h"
 
-Bytes assignment_header(const Assignment *assignment, Language language);
-Bytes assignment_starter(const Assignment *assignment);
+void assignment_header(const Assignment *assignment, Language language, Text *out);
+void assignment_starter(Store *store, const Assignment *assignment, Text *out);
 
 /* Adds a ustar archive, whose bytes follow from the build and the assignment alone. */
-void kit_write(const Assignment *assignment, Text *out);
+void kit_write(Store *store, const Assignment *assignment, Text *out);
 
 #endif

@@ -8,6 +8,8 @@ static bool is_number(const cJSON *cell) { return cJSON_IsRaw(cell) || cJSON_IsN
 
 static Phrase cell_text(const cJSON *cell) {
   const char *key = cell->string ? cell->string : "";
+  if (cJSON_IsString(cell) && strcmp(key, "statement") == 0)
+    return phrase("%zu bytes", strlen(cell->valuestring));
   if (cJSON_IsString(cell)) return phrase_clean_string(cell->valuestring);
   if (cJSON_IsBool(cell)) return phrase("%s", cJSON_IsTrue(cell) ? "yes" : "no");
   if (!is_number(cell)) return phrase("-");
@@ -15,7 +17,7 @@ static Phrase cell_text(const cJSON *cell) {
   const size_t length = strlen(key);
   if (length >= 5 && strcmp(key + length - 5, "score") == 0)
     return phrase("%.2f", cell->valuedouble);
-  return phrase("%.16g", cell->valuedouble);
+  return phrase_real(cell->valuedouble);
 }
 
 /* Characters of three bytes or more are mostly East Asian, and take two cells. */
@@ -59,4 +61,25 @@ void table_write(const cJSON *rows, Text *out) {
   if (!rows || !rows->child) text_add_string(out, "(none)\n");
   if (rows && rows->child) write_row(rows->child, true, columns, out);
   cJSON_ArrayForEach(row, rows) write_row(row, false, columns, out);
+}
+
+static void write_outline(const cJSON *parent, int indent, Text *out) {
+  for (const cJSON *item = parent->child; item; item = item->next) {
+    if (item->string)
+      text_printf(out, "%*s%s:%s", indent, "", item->string,
+                  cJSON_IsObject(item->child) || cJSON_IsObject(item) ? "\n" : "");
+    if (cJSON_IsObject(item) || cJSON_IsObject(item->child)) {
+      write_outline(item, item->string ? indent + 2 : indent, out);
+      if (!item->string && item->next) text_add_string(out, "\n");
+      continue;
+    }
+    for (const cJSON *value = cJSON_IsArray(item) ? item->child : item; value;
+         value = value == item ? NULL : value->next)
+      text_printf(out, " %s", cell_text(value).text);
+    text_add_string(out, "\n");
+  }
+}
+
+void outline_write(const cJSON *object, Text *out) {
+  if (object) write_outline(object, 0, out);
 }

@@ -3,6 +3,8 @@
 #include "grader/formats/encoding.h"
 #include "grader/formats/rules_json.h"
 #include "grader/formats/times.h"
+#include "server/course/standing.h"
+#include "server/store/assignments.h"
 #include "server/store/jobs.h"
 
 /* The stored JSON is passed on as it is, which keeps every digit and saves parsing it. */
@@ -37,10 +39,42 @@ static void add_unfinished(Store *store, int64_t id, cJSON *object) {
   json_add_string(object, "log", "");
 }
 
+/* How a submission stands under its assignment's terms, as of now. */
+typedef struct {
+  int64_t days_late;
+  Quota quota;
+} Terms;
+
+static Terms terms_of(Store *store, const Submission *submission) {
+  Assignment assignment;
+  if (submission->is_a_tas || !assignments_find(store, submission->assignment, &assignment))
+    return (Terms){0};
+  const Schedule schedule = schedule_for(store, &assignment, submission->user_id);
+  return (Terms){submission->practice ? 0 : schedule_days_late(&schedule, submission->arrived),
+                 quota_for(store, &assignment, submission->user_id, time_now())};
+}
+
+static void write_terms(Terms terms, const Submission *submission, Text *out) {
+  if (*submission->disqualified)
+    text_printf(out, "Disqualified: %s\n", phrase_clean_string(submission->disqualified).text);
+  if (terms.days_late)
+    text_printf(out, "Late by %lld day%s, so it is not ranked\n", (long long)terms.days_late,
+                terms.days_late > 1 ? "s" : "");
+  if (terms.quota.limit)
+    text_printf(out, "Quota: %lld of %lld left%s\n", (long long)terms.quota.left,
+                (long long)terms.quota.limit,
+                terms.quota.next_free
+                    ? phrase("; the next frees at %s", phrase_time(terms.quota.next_free).text).text
+                    : "");
+}
+
 void view_submission_json(Store *store, const Submission *submission, Text *out) {
   AUTO_JSON cJSON *head = cJSON_CreateObject();
   AUTO_TEXT Text report = {0};
+  const Terms terms = terms_of(store, submission);
   submissions_head(store, submission->id, head);
+  json_add_integer(head, "days_late", terms.days_late);
+  quota_to_json(&terms.quota, head);
   if (submission->finished) submissions_report(store, submission->id, &report);
   if (!submission->finished) add_unfinished(store, submission->id, head);
   view_join(head, text_bytes(&report), out);
@@ -49,6 +83,7 @@ void view_submission_json(Store *store, const Submission *submission, Text *out)
 
 void view_submission_text(Store *store, const Submission *submission, Text *out) {
   text_printf(out, "Submission %lld, to %s\n", (long long)submission->id, submission->assignment);
+  write_terms(terms_of(store, submission), submission, out);
   if (!submission->finished) {
     const int64_t position = jobs_position(store, submission->id);
     text_printf(out, "%s: %s; ask again with ?wait=60\n", position ? "queued" : "running",
@@ -78,7 +113,24 @@ static void add_links(const Assignment *assignment, const char *root, cJSON *lin
     json_add_string(links, "cxx_header", phrase("%s/simulator.hpp", base.text).text);
 }
 
-void view_assignment(const Assignment *assignment, const char *root, cJSON *object) {
+static void add_terms(const Assignment *assignment, cJSON *object) {
+  const Schedule *times = &assignment->schedule;
+  cJSON *schedule = json_add_object(object, "schedule"),
+        *grading = json_add_object(object, "grading");
+  json_add_string(schedule, "timezone", *times->timezone ? times->timezone : NULL);
+  json_add_time(schedule, "opens", times->opens);
+  json_add_time(schedule, "due", times->due);
+  json_add_time(schedule, "closes", times->closes);
+  json_add_time(schedule, "freeze", times->freeze);
+  json_add_integer(schedule, "daily_quota", times->daily_quota);
+  json_add_real(grading, "points", assignment->grading.points);
+  json_add_real(grading, "full_marks_score", assignment->grading.full_marks_score);
+  json_add_real(grading, "max_error_rate", assignment->grading.max_error_rate);
+  json_add_real(grading, "late_penalty", assignment->grading.late_penalty);
+  json_add_string(object, "leaderboard", assignment->needs_token ? "token" : "public");
+}
+
+void view_assignment(Store *store, const Assignment *assignment, const char *root, cJSON *object) {
   json_add_string(object, "name", assignment->name);
   json_add_string(object, "title", assignment->title);
   cJSON *languages = json_add_array(object, "languages");
@@ -87,9 +139,9 @@ void view_assignment(const Assignment *assignment, const char *root, cJSON *obje
       json_add_string(languages, NULL, LANGUAGE_NAMES[language]);
   rules_to_json(&assignment->rules, object);
   json_add_string(object, "score_formula", score_formula(&assignment->rules.score).text);
-  cJSON *schedule = json_add_object(object, "schedule");
-  json_add_time(schedule, "opens", assignment->schedule.opens);
-  json_add_time(schedule, "due", assignment->schedule.due);
-  json_add_time(schedule, "closes", assignment->schedule.closes);
+  add_terms(assignment, object);
+  AUTO_TEXT Text statement = {0};
+  assignments_statement(store, assignment->id, &statement);
+  json_add_string(object, "statement", statement.length ? statement.bytes : NULL);
   add_links(assignment, root, json_add_object(object, "links"));
 }

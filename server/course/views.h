@@ -13,6 +13,6 @@ void view_submission_json(Store *store, const Submission *submission, Text *out)
 void view_submission_text(Store *store, const Submission *submission, Text *out);
 
 /* Its links start with `root`. */
-void view_assignment(const Assignment *assignment, const char *root, cJSON *object);
+void view_assignment(Store *store, const Assignment *assignment, const char *root, cJSON *object);
 
 #endif

@@ -13,8 +13,7 @@ typedef struct {
   unsigned status;
   const char *type;
   Text body;
-  char location[256], etag[40];
-  const char *allow;
+  char location[256], etag[40], allow[40];
   struct MHD_Response *ready; /* one from the page cache, in place of the type and the body */
 } Reply;
 

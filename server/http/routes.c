@@ -18,6 +18,8 @@ static const struct Route {
     {"GET", "/api/v1/leaderboard", ANYONE, get_leaderboard},
     {"GET", "/api/v1/assignments", ANYONE, list_assignments},
     {"GET", "/api/v1/assignments/*/*", ANYONE, get_assignment_file},
+    {"GET", "/api/v1/me", USERS, get_me},
+    {"PUT", "/api/v1/me/nickname", USERS, put_nickname},
     {"GET", "/api/v1/submissions", USERS, list_submissions},
     {"POST", "/api/v1/submissions", USERS, post_submission},
     {"GET", "/api/v1/submissions/*", USERS, get_submission},
@@ -49,6 +51,10 @@ void routes_authenticate(Request *request) {
   const char *token = header + 7 + strspn(header + 7, " ");
   users_find_by_token(request->store, phrase("%.*s", (int)strcspn(token, " \t\r"), token).text,
                       &request->user);
+  if (request->user.disabled) {
+    request->user = (User){0};
+    (void)deny(request, 403, "disabled", "your account is disabled; ask a TA");
+  }
   refuse_if_store_failed(request);
 }
 
@@ -80,24 +86,27 @@ static bool admit(Request *request, Who who) {
 
 static bool dispatch(Request *request) {
   const char *method = strcmp(request->method, "HEAD") == 0 ? "GET" : request->method;
-  bool has_get = false, has_post = false;
+  Phrase allowed = {""};
   for (const struct Route *route = ROUTES; route < ROUTES + COUNT_OF(ROUTES); ++route) {
     if (!matches(route->pattern, request)) continue;
     if (strcmp(route->method, method) == 0)
       return admit(request, route->who) && route->handle(request);
-    *(*route->method == 'G' ? &has_get : &has_post) = true;
+    allowed = phrase("%s%s%s%s", allowed.text, *allowed.text ? ", " : "", route->method,
+                     *route->method == 'G' ? ", HEAD" : "");
   }
-  if (!has_get && !has_post)
+  if (!*allowed.text)
     return deny(request, 404, "no_route",
                 "there is nothing at this path; submissions go to /api/v1/submissions");
-  request->reply.allow = !has_post ? "GET, HEAD" : has_get ? "GET, HEAD, POST" : "POST";
-  return deny(request, 405, "wrong_method", "this path takes only %s", request->reply.allow);
+  FORMAT(request->reply.allow, "%s", allowed.text);
+  return deny(request, 405, "wrong_method", "this path takes only %s", allowed.text);
 }
 
 static void write_refusal(Request *request) {
   Reply *reply = &request->reply;
   text_free(&reply->body);
-  *reply = (Reply){.status = request->refusal.status, .allow = reply->allow};
+  reply->status = request->refusal.status;
+  reply->ready = NULL;
+  *reply->location = *reply->etag = '\0';
   request->wait_for = 0;
   AUTO_JSON cJSON *json = cJSON_CreateObject();
   cJSON *error = json_add_object(json, "error");

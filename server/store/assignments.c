@@ -3,9 +3,10 @@
 #include "grader/formats/rules_json.h"
 #include "server/store/query.h"
 
-#define SELECT_ASSIGNMENT                                                                    \
-  "SELECT a.id, revision_id, name, title, languages, rules, dataset_hash, opens_at, due_at," \
-  " closes_at FROM assignments a JOIN revisions r ON r.id = revision_id "
+#define COLUMNS                                                                                   \
+  "title, languages, needs_token, timezone, opens_at, due_at, closes_at, freeze_at, daily_quota," \
+  " points, full_marks_score, max_error_rate, late_penalty, revision_id, next_revision_id"
+#define SELECT_ASSIGNMENT "SELECT " COLUMNS ", id, name FROM assignments "
 
 Hash datasets_add(Store *store, Bytes floats) {
   const Hash hash = hash_of(floats);
@@ -21,37 +22,97 @@ bool datasets_read(Store *store, const char *hash, Text *out) {
   return !out->failed;
 }
 
-void assignments_revise(Store *store, Assignment *assignment) {
+int64_t revisions_add(Store *store, const Assignment *assignment) {
   AUTO_TEXT Text rules = {0};
   if (!rules_encode(&assignment->rules, &rules)) store_fail(store, "out of memory");
-  assignment->revision = RUN(
+  return RUN(
       store,
       "INSERT INTO revisions (assignment_id, rules, dataset_hash) VALUES (?, ?, ?) RETURNING id",
       INT(assignment->id), TEXT(text_string(&rules)), TEXT(assignment->dataset.text));
-  RUN(store, "UPDATE assignments SET revision_id = ? WHERE id = ?", INT(assignment->revision),
-      INT(assignment->id));
+}
+
+void revisions_read(Store *store, int64_t revision, Assignment *assignment) {
+  AUTO_QUERY Query row =
+      QUERY(store, "SELECT rules, dataset_hash FROM revisions WHERE id = ?", INT(revision));
+  Error error = {"a revision is missing"};
+  if (!query_next(&row) || !rules_decode(query_bytes(&row, 0), &assignment->rules, &error))
+    store_fail(store, "%s", error.text);
+  if (!store->failed) FORMAT(assignment->dataset.text, "%s", query_text(&row, 1));
+}
+
+void assignments_update(Store *store, const Assignment *assignment) {
+  const Schedule *schedule = &assignment->schedule;
+  const Grading *grading = &assignment->grading;
+  RUN(store,
+      "UPDATE assignments SET (" COLUMNS
+      ") = (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) WHERE id = ?",
+      TEXT(assignment->title), INT(assignment->languages), INT(assignment->needs_token),
+      TEXT(schedule->timezone), int_or_null(schedule->opens), int_or_null(schedule->due),
+      int_or_null(schedule->closes), int_or_null(schedule->freeze), INT(schedule->daily_quota),
+      REAL(grading->points), REAL(grading->full_marks_score), REAL(grading->max_error_rate),
+      REAL(grading->late_penalty), INT(assignment->revision),
+      int_or_null(assignment->next_revision), INT(assignment->id));
 }
 
 void assignments_add(Store *store, Assignment *assignment) {
   assignment->id =
-      RUN(store, "INSERT INTO assignments (name, title, languages) VALUES (?, ?, ?) RETURNING id",
-          TEXT(assignment->name), TEXT(assignment->title), INT(assignment->languages));
-  assignments_revise(store, assignment);
+      RUN(store, "INSERT INTO assignments (name) VALUES (?) RETURNING id", TEXT(assignment->name));
+  assignment->revision = revisions_add(store, assignment);
+  assignments_update(store, assignment);
+}
+
+void assignments_set_texts(Store *store, int64_t id, const char *statement, const char *starter) {
+  RUN(store, "UPDATE assignments SET statement = ?, starter = ? WHERE id = ?", TEXT(statement),
+      TEXT(starter), INT(id));
+}
+
+void assignments_statement(Store *store, int64_t id, Text *out) {
+  AUTO_QUERY Query row = QUERY(store, "SELECT statement FROM assignments WHERE id = ?", INT(id));
+  if (query_next(&row)) text_add_bytes(out, query_bytes(&row, 0));
+}
+
+void assignments_starter(Store *store, int64_t id, Text *out) {
+  AUTO_QUERY Query row = QUERY(store, "SELECT starter FROM assignments WHERE id = ?", INT(id));
+  if (query_next(&row)) text_add_bytes(out, query_bytes(&row, 0));
+}
+
+int64_t assignments_count_submissions(Store *store, int64_t id, bool with_practice) {
+  return RUN(store,
+             "SELECT count(*) FROM submissions WHERE assignment_id = ? AND (? OR NOT practice)",
+             INT(id), INT(with_practice));
+}
+
+void assignments_list(Store *store, cJSON *array) {
+  AUTO_QUERY Query rows = QUERY(store,
+                                "SELECT name, title, opens_at, due_at, closes_at, (SELECT count(*) "
+                                "FROM submissions WHERE assignment_id = a.id)"
+                                " AS submissions, next_revision_id NOT NULL AS 'awaits_rejudge?' "
+                                "FROM assignments a ORDER BY id");
+  query_rows_to_json(&rows, array);
+}
+
+void assignments_remove(Store *store, int64_t id) {
+  RUN(store, "DELETE FROM rejudges WHERE assignment_id = ?", INT(id));
+  RUN(store, "DELETE FROM assignments WHERE id = ?", INT(id));
+  RUN(store, "DELETE FROM datasets WHERE hash NOT IN (SELECT dataset_hash FROM revisions)");
 }
 
 static bool read_assignment(Query *row, Assignment *assignment) {
   if (!query_next(row)) return false;
   *assignment = (Assignment){
-      .id = query_integer(row, 0),
-      .revision = query_integer(row, 1),
-      .languages = (unsigned)query_integer(row, 4),
-      .schedule = {query_integer(row, 7), query_integer(row, 8), query_integer(row, 9)}};
-  FORMAT(assignment->name, "%s", query_text(row, 2));
-  FORMAT(assignment->title, "%s", query_text(row, 3));
-  FORMAT(assignment->dataset.text, "%s", query_text(row, 6));
-  Error error;
-  if (!rules_decode(query_bytes(row, 5), &assignment->rules, &error))
-    store_fail(row->store, "%s", error.text);
+      .languages = (unsigned)query_integer(row, 1),
+      .needs_token = query_integer(row, 2),
+      .schedule = {"", query_integer(row, 4), query_integer(row, 5), query_integer(row, 6),
+                   query_integer(row, 7), query_integer(row, 8)},
+      .grading = {query_real(row, 9), query_real(row, 10), query_real(row, 11),
+                  query_real(row, 12)},
+      .revision = query_integer(row, 13),
+      .next_revision = query_integer(row, 14),
+      .id = query_integer(row, 15)};
+  FORMAT(assignment->title, "%s", query_text(row, 0));
+  FORMAT(assignment->schedule.timezone, "%s", query_text(row, 3));
+  FORMAT(assignment->name, "%s", query_text(row, 16));
+  revisions_read(row->store, assignment->revision, assignment);
   return !row->store->failed;
 }
 
@@ -62,6 +123,6 @@ bool assignments_find(Store *store, const char *name, Assignment *assignment) {
 
 bool assignments_next(Store *store, Assignment *assignment) {
   AUTO_QUERY Query row =
-      QUERY(store, SELECT_ASSIGNMENT "WHERE a.id > ? ORDER BY a.id LIMIT 1", INT(assignment->id));
+      QUERY(store, SELECT_ASSIGNMENT "WHERE id > ? ORDER BY id LIMIT 1", INT(assignment->id));
   return read_assignment(&row, assignment);
 }

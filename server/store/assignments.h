@@ -11,8 +11,24 @@ bool datasets_read(Store *store, const char *hash, Text *out);
 /* Gives it an id and a first revision. */
 void assignments_add(Store *store, Assignment *assignment);
 
-/* Puts its rules and dataset in force, as a new revision. */
-void assignments_revise(Store *store, Assignment *assignment);
+/* Stores all but its rules and its dataset, which belong to revisions. */
+void assignments_update(Store *store, const Assignment *assignment);
+
+/* Stores its rules and its dataset as a new revision, which is not yet in force, and gives its id.
+ */
+int64_t revisions_add(Store *store, const Assignment *assignment);
+/* Replaces its rules and its dataset with those of a revision. */
+void revisions_read(Store *store, int64_t revision, Assignment *assignment);
+
+/* What students get to read. An empty starter stands for the built-in one. */
+void assignments_set_texts(Store *store, int64_t id, const char *statement, const char *starter);
+void assignments_statement(Store *store, int64_t id, Text *out);
+void assignments_starter(Store *store, int64_t id, Text *out);
+
+int64_t assignments_count_submissions(Store *store, int64_t id, bool with_practice);
+void assignments_list(Store *store, cJSON *array);
+/* Only for one without submissions. */
+void assignments_remove(Store *store, int64_t id);
 
 bool assignments_find(Store *store, const char *name, Assignment *assignment);
 

@@ -4,13 +4,13 @@
 #include <fcntl.h>
 #include <linux/magic.h>
 #include <stdlib.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 
 #include "sandbox/walls.h"
 
+#define LOCK_NAME "daemon.lock"
 #define PACKAGE_FOLDER "/var/lib/attnjudge"
 
 const char *data_folder_choose(const char *given) {
@@ -94,11 +94,18 @@ bool data_folder_open(const char *folder, StoreMode mode, int *fd, Error *error)
 }
 
 bool data_folder_claim(const char *folder, int *lock, Error *error) {
-  const Path path = path_join(folder, "daemon.lock");
-  *lock = open(path.text, O_RDONLY | O_CREAT | O_CLOEXEC, 0644);
-  if (*lock >= 0 && give_to_owner(*lock, folder) && flock(*lock, LOCK_EX | LOCK_NB) == 0)
+  const Path path = path_join(folder, LOCK_NAME);
+  *lock = open(path.text, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
+  if (*lock >= 0 && give_to_owner(*lock, folder) &&
+      fcntl(*lock, F_OFD_SETLK, &(struct flock){.l_type = F_WRLCK}) == 0)
     return true;
   if (errno == EWOULDBLOCK)
     return fail(error, "another daemon is already serving %s; stop it first", folder);
   return fail_errno(error, "cannot lock %s", path.text);
+}
+
+bool data_folder_is_served(const char *folder) {
+  AUTO_CLOSE int lock = open(path_join(folder, LOCK_NAME).text, O_RDONLY | O_CLOEXEC);
+  struct flock holder = {.l_type = F_WRLCK};
+  return lock >= 0 && fcntl(lock, F_OFD_GETLK, &holder) == 0 && holder.l_type != F_UNLCK;
 }

@@ -16,4 +16,6 @@ bool data_folder_check_file_system(long type, const char *folder, Error *error);
 /* Takes the lock that a daemon holds for as long as it lives. */
 bool data_folder_claim(const char *folder, int *lock, Error *error);
 
+bool data_folder_is_served(const char *folder);
+
 #endif

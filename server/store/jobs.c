@@ -12,7 +12,9 @@
 void jobs_add(Store *store, int64_t submission_id, int64_t user_id, int64_t revision) {
   const int64_t turn =
       RUN(store,
-          "UPDATE users SET last_turn = max(last_turn + 1, coalesce((SELECT min(turn) FROM jobs),"
+          "UPDATE users SET last_turn = max(last_turn + 1, coalesce((SELECT min(turn) FROM jobs "
+          "WHERE turn < " LAST_TURN
+          "),"
           " (SELECT max(last_turn) FROM users) + 1)) WHERE id = ? RETURNING last_turn",
           INT(user_id));
   RUN(store, "INSERT INTO jobs (submission_id, revision_id, turn, queued_at) VALUES (?, ?, ?, ?)",
@@ -64,24 +66,29 @@ static int64_t add_result(Store *store, int64_t job_id, const Report *report, By
   const bool graded = report->status == STATUS_GRADED;
   return RUN(
       store,
-      "INSERT INTO results (submission_id, revision_id, dataset_hash, graded_at, status, "
+      "INSERT INTO results (submission_id, revision_id, rejudge_id, dataset_hash, graded_at, "
+      "status, "
       "error_rate,"
-      " max_hbm, max_sram, cycles, score, message, report)"
-      " SELECT s.id, r.id, iif(practice, NULL, dataset_hash), ?, ?, ?, ?, ?, ?, ?, ?, CAST(? AS "
+      " max_hbm, max_sram, cycles, score, fingerprint, message, report)"
+      " SELECT s.id, r.id, rejudge_id, iif(practice, NULL, dataset_hash), ?, ?, ?, ?, ?, ?, ?, ?, "
+      "?, CAST(? AS "
       "TEXT) FROM jobs j"
       " JOIN submissions s ON s.id = j.submission_id JOIN revisions r ON r.id = j.revision_id"
       " WHERE j.id = ? RETURNING id",
       INT(time_now()), TEXT(STATUS_NAMES[report->status]),
       graded ? REAL(figures->error_rate) : NONE, graded ? INT(figures->max_hbm) : NONE,
       graded ? INT(figures->max_sram) : NONE, graded ? INT(figures->cycles) : NONE,
-      graded ? REAL(figures->score) : NONE, TEXT(report->message), BLOB(json), INT(job_id));
+      graded ? REAL(figures->score) : NONE, text_or_null(graded ? report->fingerprint : NULL),
+      TEXT(report->message), BLOB(json), INT(job_id));
 }
 
 int64_t jobs_finish(Store *store, int64_t job_id, const Report *report, Bytes report_json) {
   const int64_t result = add_result(store, job_id, report, report_json);
   if (!result) return 0;
+  const bool is_rejudge = RUN(store, "SELECT rejudge_id FROM jobs WHERE id = ?", INT(job_id));
   const int64_t submission =
       RUN(store, "DELETE FROM jobs WHERE id = ? RETURNING submission_id", INT(job_id));
+  if (is_rejudge) return submission;
   RUN(store, "UPDATE submissions SET result_id = ? WHERE id = ?", INT(result), INT(submission));
   standings_refresh_for(store, submission);
   return submission;
@@ -89,7 +96,8 @@ int64_t jobs_finish(Store *store, int64_t job_id, const Report *report, Bytes re
 
 int64_t jobs_position(Store *store, int64_t submission_id) {
   return RUN(store,
-             "SELECT count(*) FROM (SELECT turn, id FROM jobs WHERE submission_id = ? AND " WAITING
+             "SELECT count(*) FROM (SELECT turn, id FROM jobs WHERE submission_id = ? AND "
+             "rejudge_id IS NULL AND " WAITING
              ") mine JOIN jobs ON (jobs.turn, jobs.id) <= (mine.turn, mine.id) WHERE " WAITING,
              INT(submission_id));
 }
@@ -100,7 +108,8 @@ int64_t jobs_count_unfinished(Store *store, int64_t user_id) {
 }
 
 QueueState jobs_state(Store *store) {
-  const int64_t oldest = RUN(store, "SELECT min(queued_at) FROM jobs WHERE " WAITING);
+  const int64_t oldest =
+      RUN(store, "SELECT min(queued_at) FROM jobs WHERE turn < " LAST_TURN " AND " WAITING);
   return (QueueState){RUN(store, "SELECT count(*) FROM jobs"),
                       RUN(store, "SELECT count(*) FROM running"), oldest ? time_now() - oldest : 0};
 }

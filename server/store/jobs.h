@@ -5,6 +5,9 @@
 #include "grader/formats/report_json.h"
 #include "server/store/store.h"
 
+/* The turn of every job of a rejudge, for SQL. */
+#define LAST_TURN "(1 << 62)"
+
 void jobs_add(Store *store, int64_t submission_id, int64_t user_id, int64_t revision);
 
 /* Marks the first waiting job as running, adds it encoded, and returns its id, or 0. The marks are

@@ -2,10 +2,12 @@
 
 #include "server/store/jobs.h"
 #include "server/store/query.h"
+#include "server/store/rejudges.h"
+#include "server/store/standings.h"
 
 #define HEAD                                                                                      \
   "s.id, u.name AS user, a.name AS assignment, language, practice AS 'practice?', submitted_at, " \
-  "file_name"
+  "file_name, disqualified"
 #define FROM_SUBMISSIONS                                       \
   " FROM submissions s CROSS JOIN users u ON u.id = s.user_id" \
   " CROSS JOIN assignments a ON a.id = s.assignment_id "
@@ -21,6 +23,7 @@ int64_t submissions_add(Store *store, const NewSubmission *submission) {
           INT(submission->practice), INT(submission->arrived), TEXT(submission->idempotency_key));
   RUN(store, "INSERT INTO sources VALUES (?, ?)", INT(id), BLOB(submission->source));
   jobs_add(store, id, submission->user->id, submission->assignment->revision);
+  rejudges_include(store, id);
   return id;
 }
 
@@ -37,13 +40,19 @@ int64_t submissions_find_repeat(Store *store, const NewSubmission *submission, b
 }
 
 bool submissions_find(Store *store, int64_t id, Submission *submission) {
-  AUTO_QUERY Query row = QUERY(
-      store,
-      "SELECT user_id, result_id NOT NULL, file_name, a.name" FROM_SUBMISSIONS "WHERE s.id = ?",
-      INT(id));
+  AUTO_QUERY Query row =
+      QUERY(store,
+            "SELECT user_id, result_id NOT NULL, file_name, a.name, submitted_at, practice, is_ta, "
+            "disqualified" FROM_SUBMISSIONS "WHERE s.id = ?",
+            INT(id));
   if (!query_next(&row)) return false;
-  *submission =
-      (Submission){.id = id, .user_id = query_integer(&row, 0), .finished = query_integer(&row, 1)};
+  *submission = (Submission){.id = id,
+                             .user_id = query_integer(&row, 0),
+                             .finished = query_integer(&row, 1),
+                             .arrived = query_integer(&row, 4),
+                             .practice = query_integer(&row, 5),
+                             .is_a_tas = query_integer(&row, 6)};
+  FORMAT(submission->disqualified, "%s", query_text(&row, 7));
   FORMAT(submission->file_name.text, "%s", query_text(&row, 2));
   FORMAT(submission->assignment, "%s", query_text(&row, 3));
   return true;
@@ -52,6 +61,11 @@ bool submissions_find(Store *store, int64_t id, Submission *submission) {
 void submissions_source(Store *store, int64_t id, Text *out) {
   AUTO_QUERY Query row = QUERY(store, "SELECT bytes FROM sources WHERE submission_id = ?", INT(id));
   if (query_next(&row)) text_add_bytes(out, query_bytes(&row, 0));
+}
+
+void submissions_disqualify(Store *store, int64_t id, const char *reason) {
+  RUN(store, "UPDATE submissions SET disqualified = ? WHERE id = ?", TEXT(reason), INT(id));
+  standings_refresh_for(store, id);
 }
 
 void submissions_head(Store *store, int64_t id, cJSON *object) {
@@ -69,11 +83,12 @@ void submissions_report(Store *store, int64_t id, Text *out) {
 /* Two spellings, so that one user's list is read from the index on users. */
 #define OF_USER "WHERE s.user_id = ?1 AND ?2 IN (0, +s.assignment_id)"
 #define OF_ALL "WHERE ?1 = 0 AND ?2 IN (0, s.assignment_id)"
-#define LIST(where)                                                                               \
-  "SELECT " HEAD                                                                                  \
-  ", coalesce(status, iif(EXISTS (SELECT 1 FROM jobs JOIN running ON job_id = id"                 \
-  " WHERE submission_id = s.id), 'running', 'queued')) AS status, error_rate, max_hbm, max_sram," \
-  " cycles, score, coalesce(message, 'not finished yet') AS message" FROM_SUBMISSIONS             \
+#define LIST(where)                                                                        \
+  "SELECT " HEAD                                                                           \
+  ", coalesce(status, iif(EXISTS (SELECT 1 FROM jobs JOIN running ON job_id = id"          \
+  " WHERE submission_id = s.id AND rejudge_id IS NULL), 'running', 'queued')) AS status, " \
+  "error_rate, max_hbm, max_sram,"                                                         \
+  " cycles, score, coalesce(message, 'not finished yet') AS message" FROM_SUBMISSIONS      \
   "LEFT JOIN results r ON r.id = result_id " where " ORDER BY s.id DESC LIMIT ?3 OFFSET ?4"
 
 int64_t submissions_list(Store *store, int64_t user_id, int64_t assignment_id, Page page,

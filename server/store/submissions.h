@@ -11,16 +11,18 @@ typedef struct {
   Language language;
   FileName file_name;
   bool practice;
+  bool by_ta; /* entered on the student's behalf, so neither the clock nor a quota stops it */
   int64_t arrived;
   const char *idempotency_key; /* may be NULL */
   Bytes source;
 } NewSubmission;
 
 typedef struct {
-  int64_t id, user_id;
+  int64_t id, user_id, arrived;
   char assignment[64];
   FileName file_name;
-  bool finished;
+  bool finished, practice, is_a_tas;
+  char disqualified[512]; /* the reason, or empty */
 } Submission;
 
 /* Stores and queues it, and returns its id. */
@@ -31,6 +33,9 @@ int64_t submissions_find_repeat(Store *store, const NewSubmission *submission, b
 
 bool submissions_find(Store *store, int64_t id, Submission *submission);
 void submissions_source(Store *store, int64_t id, Text *out);
+
+/* A reason of NULL takes it back. */
+void submissions_disqualify(Store *store, int64_t id, const char *reason);
 
 /* Adds the fields that are no part of the report. */
 void submissions_head(Store *store, int64_t id, cJSON *object);

@@ -7,18 +7,8 @@
 #include "grader/formats/times.h"
 #include "server/store/query.h"
 
-#define SELECT_USER "SELECT id, name, is_ta FROM users "
-
-bool name_check(const char *name, Error *error) {
-  const size_t length = strlen(name);
-  if (length == 0 || length > MOST_NAME_BYTES)
-    return fail(error, "a name must have 1 to %d bytes", MOST_NAME_BYTES);
-  if (strcmp(phrase_clean_string(name).text, name) != 0 || strchr(name, '\t') || *name == ' ' ||
-      name[length - 1] == ' ')
-    return fail(error,
-                "a name must be UTF-8 with no control characters, and no space at either end");
-  return true;
-}
+#define SELECT_USER \
+  "SELECT id, name, is_ta, disabled, on_roster, nickname, full_name, email FROM users "
 
 static Token new_token(void) {
   unsigned char secret[32];
@@ -44,6 +34,11 @@ static bool read_user(Query *row, User *user) {
   user->id = query_integer(row, 0);
   FORMAT(user->name, "%s", query_text(row, 1));
   user->is_ta = query_integer(row, 2);
+  user->disabled = query_integer(row, 3);
+  user->on_roster = query_integer(row, 4);
+  FORMAT(user->nickname, "%s", query_text(row, 5));
+  FORMAT(user->full_name, "%s", query_text(row, 6));
+  FORMAT(user->email, "%s", query_text(row, 7));
   return true;
 }
 
@@ -56,4 +51,39 @@ bool users_find_by_token(Store *store, const char *token, User *user) {
   AUTO_QUERY Query row =
       QUERY(store, SELECT_USER "WHERE token_hash = ?", TEXT(token_hash(token).text));
   return read_user(&row, user);
+}
+
+bool users_next(Store *store, User *user) {
+  AUTO_QUERY Query row =
+      QUERY(store, SELECT_USER "WHERE name > ? ORDER BY name LIMIT 1", TEXT(user->name));
+  return read_user(&row, user);
+}
+
+void users_list(Store *store, cJSON *array) {
+  AUTO_QUERY Query rows = QUERY(store,
+                                "SELECT name AS login, full_name AS name, email, nickname, is_ta "
+                                "AS 'ta?', disabled AS 'disabled?',"
+                                " (SELECT count(*) FROM submissions WHERE user_id = users.id) AS "
+                                "submissions FROM users ORDER BY users.name");
+  query_rows_to_json(&rows, array);
+}
+
+Token users_replace_token(Store *store, int64_t id) {
+  const Token token = new_token();
+  RUN(store, "UPDATE users SET token_hash = ? WHERE id = ?", TEXT(token_hash(token.text).text),
+      INT(id));
+  return token;
+}
+
+void users_update(Store *store, const User *user) {
+  RUN(store,
+      "UPDATE users SET disabled = ?, on_roster = ?, nickname = ?, full_name = ?, email = ? WHERE "
+      "id = ?",
+      INT(user->disabled), INT(user->on_roster), text_or_null(user->nickname),
+      TEXT(user->full_name), TEXT(user->email), INT(user->id));
+}
+
+bool users_name_is_taken(Store *store, const char *name, int64_t except_id) {
+  return RUN(store, "SELECT count(*) FROM users WHERE (name = ?1 OR nickname = ?1) AND id != ?2",
+             TEXT(name), INT(except_id));
 }

@@ -1,8 +1,10 @@
 /* The other readers of outside bytes. Each gets the same input. */
+#include "grader/formats/assignment_file.h"
 #include "grader/formats/encoding.h"
 #include "grader/formats/job.h"
 #include "grader/formats/outcome.h"
 #include "grader/formats/report_json.h"
+#include "server/gradebook/filling.h"
 #include "tests/fuzz/fuzz.h"
 
 static void read_as_source(Bytes bytes, const char *string) {
@@ -26,6 +28,17 @@ static void read_as_messages(Bytes bytes) {
   if (report) report_write_text(report, (Listing){"a.c", bytes.start, bytes_size(bytes)}, &again);
 }
 
+static void read_as_gradebook(Bytes bytes) {
+  AUTO_GRADEBOOK Gradebook book = {0};
+  AUTO_TEXT Text filled = {0};
+  Filling filling;
+  Error error;
+  if (!gradebook_parse(bytes, &book, &error) || !filling_start(&filling, &book, "a", "b", &error))
+    return;
+  for (size_t i = 0; i < book.people_count; ++i) filling_set(&filling, book.people[i].row, 1.5);
+  require(filling_finish(&filling, &filled));
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   const Bytes bytes = {(const char *)data, (const char *)data + size};
   AUTO_TEXT Text copy = {0};
@@ -34,6 +47,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   Error error;
   read_as_source(bytes, text_string(&copy));
   read_as_messages(bytes);
+  read_as_gradebook(bytes);
+  AssignmentFile file;
+  assignment_file_parse(text_string(&copy), &file, &error);
   dataset_parse_numbers(text_string(&copy), numbers, COUNT_OF(numbers), &error);
   return 0;
 }

@@ -1,0 +1,51 @@
+#include "server/cli/lookup.h"
+
+#include <stdlib.h>
+
+#include "server/course/table.h"
+#include "server/store/assignments.h"
+
+bool lookup_assignment(Call *call, const char *name, Assignment *assignment) {
+  return assignments_find(call->store, name, assignment) ||
+         fail(&call->error, "there is no assignment '%s'; see `attnjudge assignment list`", name);
+}
+
+bool lookup_chosen_assignment(Call *call, Assignment *assignment) {
+  const char *name = call_option(call, "--assignment");
+  if (name) return lookup_assignment(call, name, assignment);
+  *assignment = (Assignment){0};
+  const bool has_one = assignments_next(call->store, assignment);
+  Assignment second = *assignment;
+  return (has_one && !assignments_next(call->store, &second)) ||
+         fail(&call->error, "say which with --assignment; see `attnjudge assignment list`");
+}
+
+bool lookup_user(Call *call, const char *name, User *user) {
+  return users_find(call->store, name, user) ||
+         fail(&call->error, "there is no user '%s'; see `attnjudge user list`", name);
+}
+
+bool lookup_submission(Call *call, const char *id, Submission *submission) {
+  char *end;
+  const int64_t number = strtoll(id, &end, 10);
+  return (!*end && submissions_find(call->store, number, submission)) ||
+         fail(&call->error, "there is no submission '%s'; see `attnjudge submission list`", id);
+}
+
+const char *required_option(Call *call, const char *name) {
+  const char *value = call_option(call, name);
+  if (!value)
+    error_set(&call->error, "%s is needed; see `attnjudge %s --help`", name, call->command->name);
+  return value;
+}
+
+Exit print_result(Call *call, const cJSON *json) {
+  AUTO_TEXT Text encoded = {0};
+  call->out.failed |= !json_write(json, &encoded); /* which also finds a tree that is not whole */
+  if (call_option(call, "--json")) {
+    text_printf(&call->out, "%s\n", text_string(&encoded));
+  } else {
+    (cJSON_IsArray(json) ? table_write : outline_write)(json, &call->out);
+  }
+  return EXIT_DONE;
+}

@@ -1,0 +1,26 @@
+/* What many commands need: finding what the call names, and printing lists. On failure each leaves
+ * its reason in the call. */
+#ifndef SERVER_CLI_LOOKUP_H
+#define SERVER_CLI_LOOKUP_H
+
+#include "server/cli/command.h"
+#include "server/store/submissions.h"
+
+// clang-format off
+#define ASSIGNMENT_OPTION {"--assignment NAME", "may be left out if there is only one"}
+#define JSON_OPTION {"--json", "print JSON"}
+// clang-format on
+
+bool lookup_assignment(Call *call, const char *name, Assignment *assignment);
+/* The one that --assignment names. */
+bool lookup_chosen_assignment(Call *call, Assignment *assignment);
+bool lookup_user(Call *call, const char *name, User *user);
+bool lookup_submission(Call *call, const char *id, Submission *submission);
+
+/* NULL if the option is missing. */
+const char *required_option(Call *call, const char *name);
+
+/* An array as a table, an object as lines; or either as JSON, with --json. */
+Exit print_result(Call *call, const cJSON *json);
+
+#endif

@@ -1,0 +1,88 @@
+#include <strings.h>
+
+#include "server/cli/commands.h"
+#include "server/course/nicknames.h"
+#include "server/gradebook/gradebook.h"
+
+static void take_details(Call *call, const Person *person, User *user) {
+  const char *domain = call_option(call, "--email-domain");
+  if (*person->name) FORMAT(user->full_name, "%s", person->name);
+  if (*person->email) FORMAT(user->email, "%s", person->email);
+  if (!*person->email && domain)
+    FORMAT(user->email, "%s@%s", person->login, domain + (*domain == '@'));
+  if (!*user->nickname && !user->is_ta) nickname_generate(call->store, user);
+  user->on_roster = true;
+  users_update(call->store, user);
+}
+
+/* A student who took a newcomer's login as a nickname gets a generated one instead. */
+static void free_name(Call *call, const char *login) {
+  for (User each = {0};
+       users_name_is_taken(call->store, login, 0) && users_next(call->store, &each);) {
+    if (strcasecmp(each.nickname, login) != 0) continue;
+    nickname_generate(call->store, &each);
+    users_update(call->store, &each);
+  }
+}
+
+/* Returns whether the person is new. */
+static bool enrol(Call *call, const Person *person) {
+  User user;
+  const bool known = users_find(call->store, person->login, &user);
+  Token token = {""};
+  if (!known) {
+    free_name(call, person->login);
+    token = users_add(call->store, person->login, false);
+    users_find(call->store, person->login, &user);
+  }
+  take_details(call, person, &user);
+  if (user.disabled)
+    remark("%s is on the roster but disabled; see `attnjudge user enable`", user.name);
+  if (!known)
+    csv_add_row(
+        &call->out,
+        (const char *[]){user.name, user.full_name, user.email, call->is_dry_run ? "" : token.text},
+        4);
+  return !known;
+}
+
+static size_t list_leavers(Call *call, const Gradebook *book) {
+  size_t count = 0;
+  for (User each = {0}; users_next(call->store, &each);) {
+    if (!each.on_roster || each.disabled || each.is_ta || gradebook_find(book, each.name)) continue;
+    remark("left: %s (%s) is not in this file; see `attnjudge user disable`", each.name,
+           each.full_name);
+    ++count;
+  }
+  return count;
+}
+
+static Exit import(Call *call) {
+  AUTO_GRADEBOOK Gradebook book = {0};
+  if (!gradebook_read(call->operands[0], &book, &call->error)) return EXIT_REFUSED;
+  call->is_dry_run = call_option(call, "--dry-run");
+  csv_add_row(&call->out, (const char *[]){"login", "name", "email", "token"}, 4);
+  size_t added = 0, without_email = 0;
+  for (const Person *person = book.people; person < book.people + book.people_count; ++person) {
+    const bool is_new = enrol(call, person);
+    added += is_new;
+    without_email += is_new && !*person->email && !call_option(call, "--email-domain");
+  }
+  const size_t left = list_leavers(call, &book);
+  if (without_email)
+    remark("%zu have no email address; --email-domain makes one from each login", without_email);
+  call_tell(call, "%zu new, %zu known, %zu left%s", added, book.people_count - added, left,
+            call->is_dry_run ? "; a dry run, so nothing was stored" : "");
+  return EXIT_DONE;
+}
+
+const Command ROSTER_COMMANDS[] = {
+    {"roster import",
+     "FILE",
+     "Add a gradebook's students, and print their tokens as CSV",
+     WRITES,
+     import,
+     {{"--email-domain DOMAIN", "make LOGIN@DOMAIN the email of those who have none"},
+      {"--dry-run", "show what would happen, and store nothing"}}},
+    {0},
+};

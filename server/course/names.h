@@ -1,0 +1,11 @@
+/* What a login or a nickname may be: any printable text of moderate length. */
+#ifndef SERVER_COURSE_NAMES_H
+#define SERVER_COURSE_NAMES_H
+
+#include "sandbox/error.h"
+
+enum { MOST_NAME_BYTES = 100 };
+
+bool name_check(const char *name, Error *error);
+
+#endif

@@ -1,0 +1,98 @@
+#include "server/gradebook/filling.h"
+
+#include <stdlib.h>
+#include <strings.h>
+
+#define DIGITS "0123456789"
+
+/* "Title (48213)" and "Assignment: Title (Real)" both become "Title". */
+static Phrase undressed(const char *heading, bool *is_dressed) {
+  const char *open = strrchr(heading, '('), *colon = strstr(heading, ": ");
+  const bool canvas =
+      open && open[1] != ')' && strcmp(open + 1 + strspn(open + 1, DIGITS), ")") == 0;
+  const bool moodle = open && strcasecmp(open, "(Real)") == 0;
+  *is_dressed = (canvas || moodle) && open > heading;
+  if (!*is_dressed) return phrase("%s", heading);
+  const char *start = moodle && colon && colon + 2 < open ? colon + 2 : heading;
+  return phrase("%.*s", (int)(open - start) - (open[-1] == ' '), start);
+}
+
+/* Returns how many columns have the title, and lists those that hold grades. */
+static int find_column(Filling *filling, const char *title, Text *candidates) {
+  const Gradebook *book = filling->book;
+  int matches = 0;
+  text_clear(candidates);
+  for (int column = 0; column < (int)book->sheet.rows[book->header].count; ++column) {
+    const char *heading = sheet_value(&book->sheet, book->header, column);
+    bool is_dressed;
+    const Phrase bare = undressed(heading, &is_dressed);
+    if (is_dressed)
+      text_printf(candidates, "%s'%s'", candidates->length ? ", " : ", such as ", heading);
+    if (strcasecmp(heading, title) != 0 && strcasecmp(bare.text, title) != 0) continue;
+    filling->column = column;
+    ++matches;
+  }
+  return matches;
+}
+
+/* The file's own numbers decide. Without any, semicolons stand for a locale with decimal commas. */
+static bool has_decimal_commas(const Sheet *sheet) {
+  for (size_t i = 0; i < sheet->cell_count; ++i) {
+    const char *value = sheet->values.bytes + sheet->cells[i].value,
+               *mark = value + strspn(value, DIGITS);
+    if (mark > value && (*mark == ',' || *mark == '.') && strlen(mark) == 3 &&
+        strspn(mark + 1, DIGITS) == 2)
+      return *mark == ',';
+  }
+  return sheet->separator == ';';
+}
+
+bool filling_start(Filling *filling, const Gradebook *book, const char *title,
+                   const char *other_title, Error *error) {
+  *filling = (Filling){.book = book, .decimal_comma = has_decimal_commas(&book->sheet)};
+  AUTO_TEXT Text candidates = {0};
+  int matches = find_column(filling, title, &candidates);
+  if (matches == 0) matches = find_column(filling, other_title, &candidates);
+  return matches == 1 ||
+         fail(error, "the gradebook has %s called '%s'; name one with --column%s",
+              matches ? "several columns" : "no column", title, text_string(&candidates));
+}
+
+bool filling_number(const Filling *filling, size_t row, double *number) {
+  Phrase digits = phrase("%s", sheet_value(&filling->book->sheet, row, filling->column));
+  char *comma = strchr(digits.text, ','), *end;
+  if (comma && filling->decimal_comma) *comma = '.';
+  *number = strtod(digits.text, &end);
+  return end != digits.text && !*end;
+}
+
+static void copy_up_to(Filling *filling, size_t end) {
+  text_add(&filling->text, filling->book->text.bytes + filling->copied, end - filling->copied);
+  filling->copied = end;
+}
+
+void filling_set(Filling *filling, size_t row, double points) {
+  const Sheet *sheet = &filling->book->sheet;
+  const size_t column = (size_t)filling->column, count = sheet->rows[row].count;
+  const SheetCell *cell =
+      &sheet->cells[sheet->rows[row].first + (column < count ? column : count - 1)];
+  copy_up_to(filling, column < count ? cell->start : cell->end);
+  for (size_t missing = count; missing <= column; ++missing)
+    text_add(&filling->text, &sheet->separator, 1);
+  Phrase digits = phrase("%.2f", points);
+  if (filling->decimal_comma) digits.text[strlen(digits.text) - 3] = ',';
+  const bool was_quoted = column < count && filling->book->text.bytes[cell->start] == '"';
+  text_printf(&filling->text, was_quoted || strchr(digits.text, sheet->separator) ? "\"%s\"" : "%s",
+              digits.text);
+  filling->copied = cell->end;
+}
+
+bool filling_finish(Filling *filling, Text *out) {
+  const Gradebook *book = filling->book;
+  copy_up_to(filling, book->text.length);
+  text_add_bytes(out, text_bytes(&book->mark));
+  const bool written = !filling->text.failed && encoding_convert("UTF-8", book->encoding.name,
+                                                                 text_bytes(&filling->text), out);
+  text_free(&filling->text);
+  return written;
+}

@@ -1,0 +1,29 @@
+/* Gives a gradebook back with one column filled in. */
+#ifndef SERVER_GRADEBOOK_FILLING_H
+#define SERVER_GRADEBOOK_FILLING_H
+
+#include "server/gradebook/gradebook.h"
+
+typedef struct {
+  const Gradebook *book;
+  int column;
+  bool decimal_comma;
+  Text text;     /* the new file so far, in UTF-8 */
+  size_t copied; /* how much of the old one that covers */
+} Filling;
+
+/* Finds the column whose heading is `title`, or else `other_title`, as it is or as Canvas and
+ * Moodle dress it. */
+bool filling_start(Filling *filling, const Gradebook *book, const char *title,
+                   const char *other_title, Error *error);
+
+/* The number in the column, if the row has one. */
+bool filling_number(const Filling *filling, size_t row, double *number);
+
+/* Rows must come in order. */
+void filling_set(Filling *filling, size_t row, double points);
+
+/* Adds the file in its own encoding, and frees the filling. */
+bool filling_finish(Filling *filling, Text *out);
+
+#endif

@@ -1,0 +1,207 @@
+#include "server/gradebook/gradebook.h"
+
+#include <ctype.h>
+#include <strings.h>
+
+#include "sim/array.h"
+
+typedef enum { LOGIN, EMAIL, NAME, SORTABLE_NAME, FIRST_NAME, LAST_NAME, SIS_ID, ROLE_COUNT } Role;
+
+/* In lower case, and with nothing but letters and digits. */
+static const char *const HEADINGS[ROLE_COUNT] = {
+    [LOGIN] = " sisloginid login loginid loginname username netid ",
+    [EMAIL] = " email emailaddress mail ",
+    [NAME] = " name fullname studentname ",
+    [SORTABLE_NAME] = " student ",
+    [FIRST_NAME] = " firstname givenname ",
+    [LAST_NAME] = " lastname surname familyname ",
+    [SIS_ID] = " sisuserid ",
+};
+
+enum { MOST_TITLE_ROWS = 20, MOST_FILE_BYTES = 32 << 20 };
+
+typedef struct {
+  int of[ROLE_COUNT]; /* -1 for none */
+  int rival;          /* a second column of logins or emails, or -1 */
+  Role rival_role;
+} Columns;
+
+static Phrase folded(const char *heading) {
+  Phrase word = {" "};
+  size_t length = 1;
+  for (; *heading && length + 2 < sizeof word.text; ++heading)
+    if (isalnum((unsigned char)*heading) || *heading & 0x80)
+      word.text[length++] = (char)tolower((unsigned char)*heading);
+  word.text[length] = ' ';
+  return word;
+}
+
+static Columns find_columns(const Sheet *sheet, size_t row) {
+  Columns columns = {.rival = -1};
+  for (Role role = 0; role < ROLE_COUNT; ++role) {
+    columns.of[role] = -1;
+    for (int column = 0; column < (int)sheet->rows[row].count; ++column) {
+      if (!strstr(HEADINGS[role], folded(sheet_value(sheet, row, column)).text)) continue;
+      if (columns.of[role] < 0) columns.of[role] = column;
+      if (columns.of[role] == column || role > EMAIL) continue;
+      columns.rival = column;
+      columns.rival_role = role;
+    }
+  }
+  return columns;
+}
+
+/* Returns the header's width, or 0. A title row may happen to be "Email", so the widest wins. */
+static size_t find_header(const Sheet *sheet, size_t *header) {
+  size_t width = 0;
+  for (size_t row = 0; row < sheet->row_count && row < MOST_TITLE_ROWS; ++row) {
+    const Columns columns = find_columns(sheet, row);
+    if ((columns.of[LOGIN] < 0 && columns.of[EMAIL] < 0) || sheet->rows[row].count <= width)
+      continue;
+    width = sheet->rows[row].count;
+    *header = row;
+  }
+  return width;
+}
+
+/* The separator is the one that gives the widest header. */
+static bool choose_sheet(Gradebook *book, Error *error) {
+  size_t widest = 0;
+  bool sound =
+      fail(error,
+           "no column of logins or emails was found; name one 'login' or 'email' in the first row");
+  for (const char *separator = ",;\t|"; *separator; ++separator) {
+    AUTO_SHEET Sheet sheet = {0};
+    Error why;
+    const bool parsed = sheet_parse(text_bytes(&book->text), *separator, &sheet, &why);
+    size_t header = 0;
+    const size_t width = find_header(&sheet, &header);
+    if (width <= widest) continue;
+    const Sheet loser = book->sheet;
+    book->sheet = sheet;
+    sheet = loser;
+    book->header = header;
+    widest = width;
+    sound = parsed || fail(error, "%s", why.text);
+  }
+  return sound;
+}
+
+static void copy_lower(char *out, size_t size, const char *text, size_t length) {
+  format_into(out, size, "%.*s", (int)length, text);
+  for (; *out; ++out) *out = (char)tolower((unsigned char)*out);
+}
+
+static Phrase name_in(const Sheet *sheet, size_t row, const Columns *columns) {
+  const char *first = sheet_value(sheet, row, columns->of[FIRST_NAME]),
+             *last = sheet_value(sheet, row, columns->of[LAST_NAME]);
+  const char *whole = sheet_value(sheet, row, columns->of[NAME]),
+             *sortable = sheet_value(sheet, row, columns->of[SORTABLE_NAME]);
+  const char *comma = strstr(sortable, ", ");
+  if (*whole && !(*first && *last)) return phrase("%s", whole);
+  if (*first || *last) return phrase("%s%s%s", first, *first && *last ? " " : "", last);
+  return comma ? phrase("%s %.*s", comma + 2, (int)(comma - sortable), sortable)
+               : phrase("%s", sortable);
+}
+
+static bool read_person(const Sheet *sheet, size_t row, const Columns *columns, Person *person,
+                        Error *error) {
+  const char *login = sheet_value(sheet, row, columns->of[LOGIN]),
+             *email = sheet_value(sheet, row, columns->of[EMAIL]);
+  if (!*email && strchr(login, '@')) email = login;
+  const char *at = strchr(email, '@');
+  if (*email && (!at || at == email || !at[1] || strchr(at + 1, '@') || strpbrk(email, " ,;<>") ||
+                 strlen(email) >= sizeof person->email))
+    return fail(error, "'%s' is not one email address", phrase_clean_string(email).text);
+  if (!*login && !at) return fail(error, "'%s' has neither a login nor an email", person->name);
+  const size_t length = *login ? strlen(login) : (size_t)(at - email);
+  if (length > MOST_NAME_BYTES)
+    return fail(error, "the login is longer than %d bytes", MOST_NAME_BYTES);
+  copy_lower(person->login, sizeof person->login, *login ? login : email, length);
+  copy_lower(person->email, sizeof person->email, email, strlen(email));
+  if (columns->rival >= 0 &&
+      strcasecmp(sheet_value(sheet, row, columns->rival),
+                 sheet_value(sheet, row, columns->of[columns->rival_role])) != 0)
+    return fail(error,
+                "columns %d and %d disagree, and either could be meant; remove or rename one",
+                columns->of[columns->rival_role] + 1, columns->rival + 1);
+  if (strchr(person->login, ' '))
+    return fail(error, "the login '%s' has a space in it", phrase_clean_string(person->login).text);
+  return name_check(person->login, error);
+}
+
+static bool is_student_row(Gradebook *book, size_t row, const Columns *columns, const char *name) {
+  const Sheet *sheet = &book->sheet;
+  const int key = columns->of[LOGIN] >= 0 ? columns->of[LOGIN] : columns->of[EMAIL];
+  if (!*sheet_value(sheet, row, key) && strcasecmp(name, "Points Possible") == 0)
+    book->points_possible = row;
+  const bool is_blank =
+      !*name && !*sheet_value(sheet, row, key) && !*sheet_value(sheet, row, columns->of[EMAIL]);
+  const bool is_test_student = strcasecmp(name, "Test Student") == 0 && columns->of[SIS_ID] >= 0 &&
+                               !*sheet_value(sheet, row, columns->of[SIS_ID]);
+  const bool is_header_again =
+      strcasecmp(sheet_value(sheet, row, key), sheet_value(sheet, book->header, key)) == 0;
+  return row != book->points_possible && !is_blank && !is_test_student && !is_header_again;
+}
+
+static bool add_person(Gradebook *book, size_t row, const Columns *columns, Error *error) {
+  const Sheet *sheet = &book->sheet;
+  Person person = {.row = row};
+  FORMAT(person.name, "%s", phrase_clean_string(name_in(sheet, row, columns).text).text);
+  if (!is_student_row(book, row, columns, person.name)) return true;
+  for (size_t column = sheet->rows[book->header].count; column < sheet->rows[row].count; ++column)
+    if (*sheet_value(sheet, row, (int)column))
+      return fail(error,
+                  "it has more cells than the header; put a value with a '%c' in quotation marks",
+                  sheet->separator);
+  if (!read_person(sheet, row, columns, &person, error)) return false;
+  const Person *twin = gradebook_find(book, person.login);
+  if (twin && (strcasecmp(twin->name, person.name) != 0 || strcmp(twin->email, person.email) != 0))
+    return fail(
+        error,
+        "the login '%s' is someone else's in row %zu; add a 'login' column that tells them apart",
+        person.login, sheet->rows[twin->row].line);
+  Person *people =
+      array_make_room(book->people, book->people_count, &book->people_capacity, sizeof *people);
+  if (!people) return fail_memory(error);
+  book->people = people;
+  people[book->people_count++] = person;
+  return true;
+}
+
+bool gradebook_parse(Bytes bytes, Gradebook *book, Error *error) {
+  if (bytes_size(bytes) >= 4 && memcmp(bytes.start, "PK\3\4", 4) == 0)
+    return fail(error, "this is a spreadsheet or an archive; export it as CSV");
+  book->encoding = encoding_detect(bytes);
+  text_add(&book->mark, bytes.start, book->encoding.mark_size);
+  bytes.start += book->encoding.mark_size;
+  if (!encoding_convert(book->encoding.name, "UTF-8", bytes, &book->text) || book->mark.failed)
+    return fail(error, "it looks like %s text, but is damaged; export it again",
+                book->encoding.name);
+  if (!choose_sheet(book, error)) return false;
+  const Columns columns = find_columns(&book->sheet, book->header);
+  for (size_t row = book->header + 1; row < book->sheet.row_count; ++row)
+    if (!add_person(book, row, &columns, error))
+      return fail(error, "row %zu: %s", book->sheet.rows[row].line, error->text);
+  return book->people_count > 0 || fail(error, "it has no students");
+}
+
+bool gradebook_read(const char *path, Gradebook *book, Error *error) {
+  AUTO_TEXT Text bytes = {0};
+  return file_read(path, MOST_FILE_BYTES, &bytes, error) &&
+         (gradebook_parse(text_bytes(&bytes), book, error) ||
+          fail(error, "%s: %s", path, error->text));
+}
+
+void gradebook_free(Gradebook *book) {
+  text_free(&book->mark);
+  text_free(&book->text);
+  sheet_free(&book->sheet);
+  free(book->people);
+}
+
+const Person *gradebook_find(const Gradebook *book, const char *login) {
+  for (size_t i = 0; i < book->people_count; ++i)
+    if (strcasecmp(book->people[i].login, login) == 0) return &book->people[i];
+  return NULL;
+}

@@ -1,0 +1,35 @@
+/* An export from Canvas or Moodle, or any CSV file with a column of logins or of emails. */
+#ifndef SERVER_GRADEBOOK_GRADEBOOK_H
+#define SERVER_GRADEBOOK_GRADEBOOK_H
+
+#include "grader/formats/encoding.h"
+#include "server/course/names.h"
+#include "server/gradebook/sheet.h"
+
+typedef struct {
+  char login[MOST_NAME_BYTES + 1], name[256],
+      email[256]; /* the login and the email in lower case */
+  size_t row;
+} Person;
+
+typedef struct {
+  Text mark; /* the byte-order mark, if any */
+  Encoding encoding;
+  Text text; /* in UTF-8, with its own line ends */
+  Sheet sheet;
+  size_t header;          /* the row that names the columns */
+  size_t points_possible; /* Canvas's row of that name, or 0 */
+  Person *people;         /* someone who stands in two rows is here twice */
+  size_t people_count, people_capacity;
+} Gradebook;
+
+#define AUTO_GRADEBOOK __attribute__((cleanup(gradebook_free)))
+
+bool gradebook_parse(Bytes bytes, Gradebook *book, Error *error);
+bool gradebook_read(const char *path, Gradebook *book, Error *error);
+void gradebook_free(Gradebook *book);
+
+/* The first with this login, or NULL. */
+const Person *gradebook_find(const Gradebook *book, const char *login);
+
+#endif

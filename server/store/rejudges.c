@@ -1,0 +1,123 @@
+#include "server/store/rejudges.h"
+
+#include "grader/formats/times.h"
+#include "server/store/jobs.h"
+#include "server/store/query.h"
+#include "server/store/standings.h"
+
+/* The submissions `s` of the rejudge `j`. */
+#define MEMBERS                                                                            \
+  " rejudges j JOIN submissions s ON s.assignment_id = j.assignment_id AND NOT s.practice" \
+  " AND coalesce(j.user_id = s.user_id, j.submission_id = s.id, 1) "
+/* The latest result of `s` in the rejudge ?1. */
+#define NEW_RESULT "(SELECT max(id) FROM results WHERE submission_id = s.id AND rejudge_id = ?1)"
+#define QUEUE_MEMBERS                                                          \
+  "INSERT INTO jobs (submission_id, revision_id, rejudge_id, turn, queued_at)" \
+  " SELECT s.id, j.revision_id, j.id, " LAST_TURN ", ?2 FROM" MEMBERS
+
+bool rejudges_find_open(Store *store, int64_t assignment_id, Rejudge *rejudge) {
+  AUTO_QUERY Query row = QUERY(store,
+                               "SELECT id, revision_id, user_id, submission_id FROM rejudges WHERE "
+                               "assignment_id = ? AND state = 'open'",
+                               INT(assignment_id));
+  if (!query_next(&row)) return false;
+  *rejudge = (Rejudge){query_integer(&row, 0), assignment_id, query_integer(&row, 1),
+                       query_integer(&row, 2), query_integer(&row, 3)};
+  return true;
+}
+
+void rejudges_add(Store *store, Rejudge *rejudge) {
+  rejudge->id = RUN(store,
+                    "INSERT INTO rejudges (assignment_id, revision_id, user_id, submission_id) "
+                    "VALUES (?, ?, ?, ?) RETURNING id",
+                    INT(rejudge->assignment_id), INT(rejudge->revision),
+                    int_or_null(rejudge->user_id), int_or_null(rejudge->submission_id));
+}
+
+void rejudges_fill(Store *store, int64_t id) {
+  RUN(store,
+      QUEUE_MEMBERS
+      "WHERE j.id = ?1 AND NOT EXISTS (SELECT 1 FROM jobs WHERE submission_id = s.id AND "
+      "rejudge_id = ?1)"
+      " AND coalesce((SELECT status FROM results WHERE id = " NEW_RESULT
+      "), 'server_error') = 'server_error' ORDER BY s.id",
+      INT(id), INT(time_now()));
+}
+
+void rejudges_include(Store *store, int64_t submission_id) {
+  RUN(store,
+      QUEUE_MEMBERS
+      "JOIN assignments a ON a.id = j.assignment_id WHERE s.id = ?1 AND state = 'open' AND "
+      "j.revision_id != a.revision_id",
+      INT(submission_id), INT(time_now()));
+}
+
+Progress rejudges_progress(Store *store, int64_t id) {
+  AUTO_QUERY Query row =
+      QUERY(store,
+            "SELECT count(*), sum(EXISTS (SELECT 1 FROM jobs WHERE submission_id = s.id)),"
+            " min(iif(after.status = 'server_error' AND before.status != 'server_error' AND "
+            "s.disqualified IS NULL, s.id, NULL))"
+            " FROM" MEMBERS
+            "LEFT JOIN results before ON before.id = s.result_id"
+            " LEFT JOIN results after ON after.id = " NEW_RESULT " WHERE j.id = ?1",
+            INT(id));
+  if (!query_next(&row)) return (Progress){0};
+  return (Progress){query_integer(&row, 0), query_integer(&row, 1), query_integer(&row, 2)};
+}
+
+void rejudges_list_results(Store *store, int64_t id, cJSON *array) {
+  AUTO_QUERY Query rows = QUERY(
+      store,
+      "SELECT u.name AS user, s.id AS submission, before.status AS old_status, after.status AS "
+      "new_status,"
+      " before.score AS old_score, after.score AS new_score FROM" MEMBERS
+      "JOIN users u ON u.id = s.user_id"
+      " JOIN results before ON before.id = s.result_id JOIN results after ON after.id = " NEW_RESULT
+      " WHERE j.id = ?1 AND (before.status != after.status OR before.score IS NOT after.score) "
+      "ORDER BY u.name, s.id",
+      INT(id));
+  query_rows_to_json(&rows, array);
+}
+
+void rejudges_list_ranks(Store *store, const Rejudge *rejudge, cJSON *array) {
+  AUTO_QUERY Query rows = QUERY(
+      store,
+      "WITH candidates AS (SELECT user_id, score, cycles, max_sram, submitted_at, submission_id,"
+      "   row_number() OVER (PARTITION BY user_id ORDER BY " BEST_FIRST
+      ") AS place"
+      "  FROM rankable s JOIN results r ON r.id = coalesce(" NEW_RESULT
+      ", s.result_id)"
+      "  WHERE assignment_id = ?2 AND status = 'graded'),"
+      " after AS (SELECT user_id, score, row_number() OVER (ORDER BY " BEST_FIRST
+      ") AS rank FROM candidates WHERE place = 1),"
+      " before AS (SELECT user_id, score, row_number() OVER (ORDER BY " BEST_FIRST
+      ") AS rank FROM standings"
+      "  WHERE assignment_id = ?2 AND NOT frozen)"
+      " SELECT name AS user, before.rank AS old_rank, after.rank AS new_rank, before.score AS "
+      "old_score,"
+      "  after.score AS new_score FROM users u LEFT JOIN before ON before.user_id = u.id LEFT JOIN "
+      "after ON after.user_id = u.id"
+      " WHERE before.rank IS NOT after.rank OR before.score IS NOT after.score ORDER BY after.rank "
+      "NULLS LAST, name",
+      INT(rejudge->id), INT(rejudge->assignment_id));
+  query_rows_to_json(&rows, array);
+}
+
+void rejudges_apply(Store *store, const Rejudge *rejudge) {
+  RUN(store,
+      "UPDATE submissions AS s SET result_id = coalesce(" NEW_RESULT
+      ", result_id) WHERE assignment_id = ?2",
+      INT(rejudge->id), INT(rejudge->assignment_id));
+  RUN(store,
+      "UPDATE assignments SET revision_id = ?1, next_revision_id = NULL WHERE id = ?2 AND "
+      "next_revision_id = ?1",
+      INT(rejudge->revision), INT(rejudge->assignment_id));
+  RUN(store, "UPDATE rejudges SET state = 'applied' WHERE id = ?", INT(rejudge->id));
+  standings_refresh_all(store, rejudge->assignment_id);
+}
+
+void rejudges_discard(Store *store, int64_t id) {
+  RUN(store, "DELETE FROM jobs WHERE rejudge_id = ?", INT(id));
+  RUN(store, "UPDATE rejudges SET state = 'discarded' WHERE id = ?", INT(id));
+}
