@@ -22,6 +22,7 @@
   X(profile, js, SCRIPT)                     \
   X(scatter, js, SCRIPT)                     \
   X(sign_in, js, SCRIPT)                     \
+  X(standing, js, SCRIPT)                    \
   X(submission, js, SCRIPT)                  \
   X(submit, js, SCRIPT)                      \
   X(timeline, js, SCRIPT)                    \

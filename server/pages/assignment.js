@@ -35,10 +35,19 @@ function describe(value) {
     .join(", ");
 }
 
+/**
+ * @param {string} key
+ * @param {unknown} value
+ */
+function setting(key, value) {
+  if (key === "late_penalty") return `${exact(100 * Number(value))}% a day`;
+  return value === 0 && /_(capacity|quota)$/.test(key) ? "unlimited" : describe(value);
+}
+
 /** @param {Settings} section */
 function settings(section) {
-  return facts(Object.entries(section).map(([key, value]) => [capital(words(key)),
-    value === 0 && /_(capacity|quota)$/.test(key) ? "unlimited" : describe(value)]));
+  return facts(Object.entries(section).map(([key, value]) =>
+    [capital(words(key)), setting(key, value)]));
 }
 
 /** @param {Assignment} assignment */

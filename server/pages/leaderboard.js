@@ -1,22 +1,13 @@
 // The ranking and its plot, kept current.
-import { call, get, token } from "./api.js";
+import { call } from "./api.js";
 import { el, fill } from "./dom.js";
-import { brief, counted, exact, percent, score, time } from "./format.js";
+import { brief, counted, exact, fullTime, percent, score, time } from "./format.js";
 import { poll } from "./poll.js";
 import { paretoFront, scatter } from "./scatter.js";
+import { whoAmI } from "./standing.js";
 import { card, note, table } from "./widgets.js";
 
 const MOST_ENTRIES = 2000;
-
-/**
- * The reader's name, which only their submissions tell.
- * @param {AbortSignal} signal
- * @returns {Promise<string | null>}
- */
-async function whoAmI(signal) {
-  const own = token() && await get("submissions", { limit: "1" }, signal).catch(() => null);
-  return own && own.total ? own.submissions[0].user : null;
-}
 
 /**
  * @param {Entry[]} entries
@@ -56,15 +47,20 @@ function draw({ entries, total }, assignment, me) {
       total > entries.length && note(`The first ${exact(entries.length)} are shown.`)));
 }
 
+/** @type {(board: Leaderboard) => Child} */
+const freezeNotice = ({ frozen_at: since }) => since && el("p", { class: "notice", role: "status" },
+  `Frozen since ${fullTime(since)}. Later submissions count, but are not shown yet.`);
+
 /** @param {Visit} visit */
 export async function showLeaderboard({ root, signal, assignment }) {
   const [trouble, board] = [el("div"), el("div")];
   const freeze = assignment.schedule.freeze;
   fill(root, el("h1", {}, "Leaderboard"),
     note(`${assignment.title}. Each student’s best submission, updated live`,
-      typeof freeze === "string" && ` until the freeze on ${time(freeze)}`, "."),
+      Date.parse(`${freeze}`) > Date.now() && ` until the freeze on ${time(`${freeze}`)}`, "."),
     trouble, board);
-  const me = await whoAmI(signal);
+  const reader = await whoAmI(signal);
+  const me = reader && !reader.ta ? reader.nickname || reader.user : null;
   const query = { assignment: assignment.name, limit: `${MOST_ENTRIES}` };
   /** @type {string | null} */
   let shown = null;
@@ -72,7 +68,7 @@ export async function showLeaderboard({ root, signal, assignment }) {
     // The browser sends the ETag back by itself, and turns a 304 into the reply that it kept.
     const response = await call("leaderboard", query, { signal, cache: "no-cache" });
     const [etag, body] = [response.headers.get("ETag"), await response.json()];
-    if (!etag || etag !== shown) fill(board, draw(body, assignment, me));
+    if (!etag || etag !== shown) fill(board, freezeNotice(body), draw(body, assignment, me));
     shown = etag;
     return true;
   });

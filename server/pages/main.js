@@ -74,6 +74,8 @@ async function route(root, signal) {
   const [, name, id = ""] = path.split("/");
   const view = VIEWS.find((each) => each.name === name) || VIEWS[0];
   const wanted = new URLSearchParams(query).get("assignment");
+  // Even a reader whom the server refuses must be able to sign out.
+  if (!part("nav").firstChild) drawHeader(view.name, [], wanted || "");
   /** @type {{assignments: Assignment[]}} */
   const { assignments } = await get("assignments", {}, signal);
   const assignment = choose(assignments, wanted);

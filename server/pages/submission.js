@@ -5,6 +5,7 @@ import { capital, counted, exact, fullTime, score } from "./format.js";
 import { lineLink, listing } from "./listing.js";
 import { poll } from "./poll.js";
 import { atPeak, byRound, dearestLines, queues, whatIf } from "./profile.js";
+import { quotaLeft } from "./standing.js";
 import { badge, card, facts, note } from "./widgets.js";
 
 // Short, because the server holds its reply until the end, and the place in the queue moves on.
@@ -15,6 +16,15 @@ function heading({ id, status, practice, file_name: file, user, assignment, subm
   return [
     el("h1", {}, `Submission ${id}`, badge(status), !!practice && badge("practice")),
     note(file && [el("code", {}, file), ", "], `from ${user} to ${assignment}, ${fullTime(sent)}`),
+  ];
+}
+
+/** @param {Submission} submission */
+function terms({ disqualified, days_late: days, quota }) {
+  return [
+    disqualified && el("p", { class: "problem" }, `Disqualified: ${disqualified}`),
+    days > 0 && el("p", { class: "notice" }, `${counted(days, "day")} late, so it is not ranked.`),
+    quota && el("p", { class: "note quota" }, `Quota: ${quotaLeft(quota)}.`),
   ];
 }
 
@@ -66,7 +76,7 @@ export async function showSubmission({ root, signal, id }) {
   await poll(signal, trouble, async () => {
     /** @type {Submission} */
     const submission = await get(path, { wait: head.firstChild ? WAIT_SECONDS : "0" }, signal);
-    fill(head, heading(submission), verdict(submission));
+    fill(head, heading(submission), terms(submission), verdict(submission));
     if (isUnfinished(submission)) return true;
     const source = await call(`${path}/source`, { format: "text" }, { signal });
     fill(body, report(submission, await source.text()));

@@ -3,6 +3,7 @@ import { call, get, isUnfinished } from "./api.js";
 import { el, fill } from "./dom.js";
 import { brief, exact, score, time } from "./format.js";
 import { poll } from "./poll.js";
+import { nicknameForm, standingFacts } from "./standing.js";
 import { badge, card, note, problem, table } from "./widgets.js";
 
 const PAGE_SIZE = 50;
@@ -71,7 +72,8 @@ function history(submissions) {
   return table(submissions, [
     ["#", "number soft", ({ id }) => `${id}`],
     ["File", "name", (each) => el("a", { href: addressOf(each) }, each.file_name || "source")],
-    ["Status", "", (each) => [badge(each.status), " ", !!each.practice && badge("practice")]],
+    ["Status", "", (each) => [badge(each.status), " ", !!each.practice && badge("practice"),
+      !!each.disqualified && badge("disqualified")]],
     ["Score", "number strong", (each) => figure(each.score, score)],
     ["Cycles", "number wide", (each) => figure(each.cycles, brief)],
     ["SRAM", "number wide", (each) => figure(each.max_sram, exact)],
@@ -96,14 +98,20 @@ function pager(page, total, assignment) {
 /** @param {Visit} visit its id is the page of the history */
 export async function showSubmit(visit) {
   const { root, signal, assignment: { name, title } } = visit;
-  const [trouble, list] = [el("div"), el("div")];
-  fill(root, el("h1", {}, "Submit"), note(title), uploader(visit),
+  const [trouble, list, standing, nickname] = [el("div"), el("div"), el("div"), el("div")];
+  fill(root, el("h1", {}, "Submit"), note(title),
+    el("div", { class: "pair" }, uploader(visit), card("Your standing", standing, nickname)),
     card("Your submissions", trouble, list));
   const page = Number(visit.id) || 1;
   const query = { assignment: name, limit: `${PAGE_SIZE}`, offset: `${(page - 1) * PAGE_SIZE}` };
   await poll(signal, trouble, async () => {
     /** @type {{submissions: Summary[], total: number}} */
     const { submissions, total } = await get("submissions", query, signal);
+    /** @type {Me} */
+    const me = await get("me", {}, signal);
+    fill(standing, me.assignments.filter((each) => each.assignment === name).map(standingFacts));
+    // Drawn once, or a refresh would wipe what is being typed.
+    if (!nickname.firstChild && !me.ta) fill(nickname, nicknameForm(me));
     fill(list, total ? [history(submissions), pager(page, total, name)] : note("None yet."));
     return submissions.some(isUnfinished);
   });

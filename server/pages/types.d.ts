@@ -35,7 +35,35 @@ interface Entry extends Figures {
 interface Leaderboard {
   total: number;
   entries: Entry[];
-  frozen?: unknown;
+  frozen_at: string | null;
+}
+
+interface Quota {
+  limit: number;
+  left: number;
+  next_free_at: string | null;
+}
+
+interface Standing {
+  assignment: string;
+  due: string | null;
+  closes: string | null;
+  extended: boolean;
+  quota: Quota | null;
+  submission: number | null;
+  score: number;
+  days_late: number;
+  penalty: number;
+  points: number;
+  points_possible: number;
+  override: string | null;
+}
+
+interface Me {
+  user: string;
+  nickname: string | null;
+  ta: boolean;
+  assignments: Standing[];
 }
 
 /** Its figures are null unless the status is "graded". */
@@ -46,11 +74,14 @@ interface Summary extends Figures {
   file_name: string | null;
   practice: boolean;
   submitted_at: string;
+  disqualified: string | null;
   status: string;
   message: string;
 }
 
 interface Submission extends Summary {
+  days_late: number;
+  quota: Quota | null;
   diagnostics: Diagnostic[];
   diagnostics_omitted?: number;
   profile: Profile | null;

@@ -1,6 +1,7 @@
 /* The pages in real Chromium, against the real daemon. Every test ends by checking the console. */
 #include "tests/support/browser.h"
 #include "tests/support/client.h"
+#include "tests/support/course.h"
 
 #define MARKUP "<img src=x onerror=alert(1)>"
 
@@ -218,10 +219,47 @@ START_TEST(every_view_fits_a_phone_in_the_dark) {
 }
 END_TEST
 
+static void check_standing_and_nickname(void) {
+  assert_texts(".standing dt", "Due|Closes|Quota|Counted|Penalty|Points");
+  assert_shows(".standing", "4 of 5 left");
+  assert_shows(".standing", "#2, score 1,000,000.00Penalty7 points, 1 day latePoints93 of 100");
+  browser_eval(&browser, "one('#nickname').value = ''");
+  browser_type(&browser, "#nickname", "<b>Quick</b>" KEY_ENTER);
+  assert_texts("form .note", "Changed.");
+  visit("leaderboard");
+  assert_texts("tr.mine td.name", "<b>Quick</b>");
+  assert_shows(".notice", "Frozen since");
+  assert_no_markup();
+}
+
+START_TEST(a_student_sees_where_they_stand) {
+  course_create(
+      &service,
+      str("late_penalty = 7%%\n[schedule]\ndaily_quota = 5\nfreeze = %s\ndue = %s\ncloses = %s\n",
+          hours_from_now(-3), hours_from_now(-2), hours_from_now(5)));
+  const char *token = new_user("s1");
+  hand_in(&service, "s1", hours_from_now(-30), write_temp("idle.c", source_with_moves(0)));
+  start();
+  graded(&service, token, solution(0));
+  visit("submit");
+  sign_in(token);
+  check_standing_and_nickname();
+  cli_ok(&service, "disqualify 2 --reason copied");
+  visit("submissions/2");
+  assert_texts(".problem", "Disqualified: copied");
+  assert_texts(".notice", "1 day late, so it is not ranked.");
+  assert_shows(".quota", "4 of 5 left");
+  visit("assignment");
+  assert_shows(".columns", "Late penalty7% a day");
+  stop();
+}
+END_TEST
+
 SUITE("browser/pages") {
   if (!have_browser("browser/pages")) return;
   tcase_add_test(tests, the_leaderboard_keeps_itself_current);
   tcase_add_test(tests, a_file_full_of_markup_is_submitted_and_stays_text);
   tcase_add_test(tests, a_submission_is_followed_from_queued_to_graded);
+  tcase_add_test(tests, a_student_sees_where_they_stand);
   tcase_add_test(tests, every_view_fits_a_phone_in_the_dark);
 }

@@ -1,0 +1,66 @@
+#include "tests/support/course.h"
+
+#include <stdlib.h>
+
+#include "grader/formats/times.h"
+
+const char *lab_file(const char *more) {
+  return write_temp("lab.ini", str("[assignment]\nname = lab\ntitle = Lab One\n"
+                                   "[problem]\nrounds = 2\ndimension = 8\n"
+                                   "[score]\nsram_cap = 0\n%s"
+                                   "[grading]\nfull_marks_score = 1e6\n%s",
+                                   strstr(more, "cycle_cap") ? "" : "cycle_cap = 1\n", more));
+}
+
+void course_create(Service *service, const char *more) {
+  if (!service->options) service->options = "--workers 1";
+  cli_ok(service, "init");
+  cli_ok(service, "assignment add %s", lab_file(more));
+  cli_ok(service, "assignment remove attention");
+}
+
+const char *solution(int detours) {
+  return write_temp(
+      str("detours%d.c", detours),
+      str("#define Calculate Plain\n%s\n#undef Calculate\n" C_CALCULATE " {\n"
+          "  for (int i = 0; i < %d; ++i) gpu_release(gpu, gpu_copy(gpu, keys[0], HBM));\n"
+          "  gpu_run(gpu);\n  Plain(keys, values, rounds, rater, gpu);\n}\n",
+          read_file(EXAMPLE), detours));
+}
+
+const char *hours_from_now(double hours) {
+  return str("%s", phrase_time(time_now() + (int64_t)(hours * 3600)).text);
+}
+
+int64_t hand_in(Service *service, const char *user, const char *time, const char *file) {
+  return strtoll(cli_ok(service, "submit --assignment lab --as %s --at '%s' %s", user, time, file),
+                 NULL, 10);
+}
+
+void await_queue(Service *service) {
+  AWAIT(strcmp(sql(service, "SELECT count(*) FROM jobs"), "0") == 0);
+}
+
+const char *each_of(const cJSON *array, const char *key) {
+  ck_assert(cJSON_IsArray(array));
+  const char *joined = "";
+  for (const cJSON *item = array->child; item; item = item->next)
+    joined = str("%s%s%s", joined, item == array->child ? "" : " ", text_at(item, key));
+  return joined;
+}
+
+const char *board_column(const Service *service, const char *token, const char *key) {
+  return each_of(at(get(service, token, BOARD).json, "entries"), key);
+}
+
+const cJSON *standing(Service *service, const char *user) {
+  return at(parse_json(cli_ok(service, "user show %s --json", user)), "assignments.0");
+}
+
+void assert_command_refused(Ran ran, const char *why) {
+  ck_assert_msg(ran.status == 1 && !*ran.out, "it ended with %d, not for \"%s\": %.1000s%.1000s",
+                ran.status, why, ran.err, ran.out);
+  assert_has(ran.err, why);
+}
+
+void assert_says(const char *text, const char *part) { assert_has(text, part); }
