@@ -145,6 +145,9 @@ CREATE TABLE audit (
 ) STRICT;
 CREATE TRIGGER audit_never_changes BEFORE UPDATE ON audit
   BEGIN SELECT raise(ABORT, 'the audit log is append-only'); END;
+CREATE TRIGGER audit_is_never_replaced BEFORE INSERT ON audit  -- REPLACE skips the other two
+  WHEN EXISTS (SELECT 1 FROM audit WHERE id = NEW.id)
+  BEGIN SELECT raise(ABORT, 'the audit log is append-only'); END;
 CREATE TRIGGER audit_never_shrinks BEFORE DELETE ON audit
   BEGIN SELECT raise(ABORT, 'the audit log is append-only'); END;
 

@@ -176,6 +176,16 @@ static size_t nearest_key(const Reading *reading, const char *section, const cha
   return nearest;
 }
 
+/* Without the quotes and the "# comment" of other formats. A title may have a # of its own. */
+static Phrase bare_value(const Key *key, const char *value) {
+  const char *comment = strcmp(key->name, "title") == 0 ? NULL : strstr(value, " #");
+  int length = comment ? (int)(comment - value) : (int)strlen(value);
+  while (length > 0 && isblank((unsigned char)value[length - 1])) --length;
+  const bool quoted =
+      length > 1 && strchr("\"'", *value) && strchr(value + 1, *value) == value + length - 1;
+  return phrase("%.*s", length - 2 * quoted, value + quoted);
+}
+
 static int on_pair(void *context, const char *section, const char *name, const char *value) {
   Reading *reading = context;
   size_t distance;
@@ -192,7 +202,7 @@ static int on_pair(void *context, const char *section, const char *name, const c
               reading->lines[index]);
   }
   reading->lines[index] = reading->line;
-  FORMAT(reading->values[index], "%s", value ? value : "");
+  FORMAT(reading->values[index], "%s", bare_value(key, value ? value : "").text);
   return 1;
 }
 
@@ -206,6 +216,8 @@ static char *next_line(char *line, int size, void *context) {
   reading->rest = start + length + (start[length] == '\n');
   reading->line++;
   format_into(line, (size_t)size, "%.*s\n", kept, start);
+  for (char *at = line; (at = strstr(at, "\xC2\xA0")); *at = ' ') /* pasted from a web page */
+    memmove(at, at + 1, strlen(at));
   reading->failed = kept + 2 > size || kept >= MOST_VALUE;
   if (reading->failed)
     error_set(reading->error, "%d: the line is too long; keep it under %d bytes", reading->line,
@@ -246,6 +258,7 @@ static bool set_values(const Reading *reading, AssignmentFile *file) {
       return fail(error, "%d: %s", reading->lines[i], error->text);
   }
   if (!line_of(reading, "name")) return fail(error, "1: the file needs a name, in [assignment]");
+  if (!*file->assignment.title) return fail(error, "%d: title is empty", line_of(reading, "title"));
   return check_schedule(reading, &file->assignment.schedule);
 }
 

@@ -69,7 +69,7 @@ static bool take_offset(const char *at, int64_t *offset) {
   const char sign = *at++;
   const bool known = sign == 'Z' || sign == 'z' ||
                      ((sign == '+' || sign == '-') && take_number(&at, 0, 2, &hours) &&
-                      take_number(&at, ':', 2, &minutes));
+                      take_number(&at, *at == ':' ? ':' : 0, 2, &minutes)); /* mail has -0500 */
   *offset = (sign == '-' ? -60 : 60) * (hours * 60 + minutes);
   return known && !*at && hours < 24 && minutes < 60;
 }

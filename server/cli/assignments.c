@@ -5,6 +5,7 @@
 #include "server/cli/lookup.h"
 #include "server/course/revising.h"
 #include "server/course/views.h"
+#include "server/store/rejudges.h"
 
 static void store_texts(Call *call, const AssignmentFile *file) {
   assignments_set_texts(call->store, file->assignment.id, text_string(&file->statement),
@@ -27,7 +28,13 @@ static Exit add(Call *call) {
 }
 
 static Exit revise(Call *call, const Assignment *current, Assignment *wanted) {
+  Rejudge open;
+  const bool was_open = rejudges_find_open(call->store, current->id, &open);
   assignment_revise(call->store, current, wanted);
+  if (was_open && !rejudges_find_open(call->store, current->id, &open))
+    remark("the open rejudge was for other rules or data, so it is discarded");
+  if (current->next_revision && !wanted->next_revision)
+    remark("the rules or data that were waiting are dropped");
   if (!wanted->next_revision) call_tell(call, "updated '%s'", current->name);
   if (wanted->next_revision)
     call_tell(call,

@@ -68,7 +68,8 @@ static void fill_row(Call *call, const Assignment *assignment, const Person *per
   User user;
   if (!users_find(call->store, person->login, &user) || user.is_ta) {
     remark("unmatched: %s (%s), in row %zu, is no student here; the row is unchanged",
-           person->login, person->name, sheet->rows[person->row].line);
+           *person->login ? person->login : "no login", person->name,
+           sheet->rows[person->row].line);
     return;
   }
   const double points = standing_of(call->store, assignment, user.id).points;
@@ -82,9 +83,9 @@ static void fill_row(Call *call, const Assignment *assignment, const Person *per
 
 static bool write_into(Call *call, const Assignment *assignment, const char *path) {
   const char *column = call_option(call, "--column");
-  AUTO_GRADEBOOK Gradebook book = {0};
+  AUTO_GRADEBOOK Gradebook book = {.keeps_unknown = true};
   Filling filling;
-  if (!gradebook_read(path, &book, &call->error) ||
+  if (!lookup_gradebook(call, path, &book) ||
       !filling_start(&filling, &book, column ? column : assignment->title,
                      column ? column : assignment->name, &call->error))
     return false;

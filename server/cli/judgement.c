@@ -35,7 +35,15 @@ static Exit disqualify(Call *call) {
   Submission submission;
   if (!reason) return EXIT_BROKEN;
   if (!lookup_submission(call, call->operands[0], &submission)) return EXIT_REFUSED;
-  submissions_disqualify(call->store, submission.id, call_option(call, "--undo") ? NULL : reason);
+  const bool undo = call_option(call, "--undo");
+  if (undo && !*submission.disqualified)
+    return refused(call, "submission %lld is not disqualified", (long long)submission.id);
+  submissions_disqualify(call->store, submission.id, undo ? NULL : reason);
+  AUTO_JSON cJSON *head = cJSON_CreateObject();
+  submissions_head(call->store, submission.id, head);
+  call_tell(call, "submission %lld, from %s to '%s', %s", (long long)submission.id,
+            json_string(head, "user"), submission.assignment,
+            undo ? "counts again" : "is disqualified; the student's others still count");
   return EXIT_DONE;
 }
 
@@ -51,6 +59,7 @@ static Exit override(Call *call) {
     return EXIT_BROKEN;
   if (!lookup_chosen_assignment(call, &assignment) || !lookup_user(call, call->operands[0], &user))
     return EXIT_REFUSED;
+  if (user.is_ta) return refused(call, "%s is a TA, and gets no grade", user.name);
   FORMAT(decision.reason, "%s", reason);
   const double before = standing_of(call->store, &assignment, user.id).points;
   overrides_set(call->store, (Enrolment){assignment.id, user.id}, undo ? NULL : &decision);

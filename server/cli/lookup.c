@@ -25,6 +25,15 @@ bool lookup_user(Call *call, const char *name, User *user) {
          fail(&call->error, "there is no user '%s'; see `attnjudge user list`", name);
 }
 
+bool lookup_gradebook(Call *call, const char *path, Gradebook *book) {
+  if (!gradebook_read(path, book, &call->error)) return false;
+  User user;
+  for (Person *person = book->people; person < book->people + book->people_count; ++person)
+    if (person->login_is_guessed && users_find_by_email(call->store, person->email, &user))
+      FORMAT(person->login, "%s", user.name);
+  return true;
+}
+
 bool lookup_submission(Call *call, const char *id, Submission *submission) {
   char *end;
   const int64_t number = strtoll(id, &end, 10);

@@ -4,6 +4,7 @@
 #define SERVER_CLI_LOOKUP_H
 
 #include "server/cli/command.h"
+#include "server/gradebook/gradebook.h"
 #include "server/store/submissions.h"
 
 // clang-format off
@@ -15,6 +16,8 @@ bool lookup_assignment(Call *call, const char *name, Assignment *assignment);
 /* The one that --assignment names. */
 bool lookup_chosen_assignment(Call *call, Assignment *assignment);
 bool lookup_user(Call *call, const char *name, User *user);
+/* Reads a gradebook. Where it has only an email, the user who has that email gives the login. */
+bool lookup_gradebook(Call *call, const char *path, Gradebook *book);
 bool lookup_submission(Call *call, const char *id, Submission *submission);
 
 /* NULL if the option is missing. */

@@ -22,6 +22,8 @@ static bool read_scope(Call *call, Assignment *assignment, Rejudge *scope) {
       !(id ? lookup_assignment(call, submission.assignment, assignment)
            : lookup_chosen_assignment(call, assignment)))
     return false;
+  if (submission.practice)
+    return fail(&call->error, "submission %s is a practice run, and those are not rejudged", id);
   *scope = (Rejudge){
       .assignment_id = assignment->id, .user_id = user.id, .submission_id = submission.id};
   return true;
@@ -29,6 +31,10 @@ static bool read_scope(Call *call, Assignment *assignment, Rejudge *scope) {
 
 static bool is_partial(const Rejudge *rejudge) {
   return rejudge->user_id || rejudge->submission_id;
+}
+
+static bool have_one_scope(const Rejudge *a, const Rejudge *b) {
+  return a->user_id == b->user_id && a->submission_id == b->submission_id;
 }
 
 static bool take_fresh_data(Call *call, Assignment *assignment) {
@@ -43,8 +49,7 @@ static bool open_or_resume(Call *call, Assignment *assignment, Rejudge *rejudge)
   const Rejudge scope = *rejudge;
   const bool fresh = call_option(call, "--fresh-data");
   if (rejudges_find_open(call->store, assignment->id, rejudge)) {
-    const bool same =
-        rejudge->user_id == scope.user_id && rejudge->submission_id == scope.submission_id;
+    const bool same = have_one_scope(rejudge, &scope);
     if (!same && !is_partial(&scope)) remark("the open rejudge is only for one user or submission");
     return ((same || !is_partial(&scope)) && !fresh) ||
            fail(&call->error,
@@ -60,11 +65,15 @@ static bool open_or_resume(Call *call, Assignment *assignment, Rejudge *rejudge)
   return true;
 }
 
-static bool discard(Call *call, Assignment *assignment) {
+static bool discard(Call *call, Assignment *assignment, const Rejudge *scope) {
   Rejudge open;
   const bool is_open = rejudges_find_open(call->store, assignment->id, &open);
   if (!is_open && !assignment->next_revision)
     return fail(&call->error, "'%s' has no rejudge and no waiting change", assignment->name);
+  if (is_partial(scope) && !(is_open && have_one_scope(&open, scope)))
+    return fail(
+        &call->error,
+        "no rejudge is open for just that; name only the assignment to discard all that waits");
   if (is_open) rejudges_discard(call->store, open.id);
   call_tell(call, "discarded%s",
             assignment->next_revision ? ", with the rules or data that were waiting" : "");
@@ -77,7 +86,7 @@ static bool start(Call *call, Assignment *assignment, Rejudge *rejudge) {
   store_begin(call->store);
   const bool discards = call_option(call, "--discard");
   if (!read_scope(call, assignment, rejudge) ||
-      !(discards ? discard(call, assignment) : open_or_resume(call, assignment, rejudge)))
+      !(discards ? discard(call, assignment, rejudge) : open_or_resume(call, assignment, rejudge)))
     return false;
   if (!discards) rejudges_fill(call->store, rejudge->id);
   call_audit(call);
@@ -121,12 +130,17 @@ static void show_changes(Call *call, const Rejudge *rejudge) {
   table_write(json_get(json, "ranks"), &call->out);
 }
 
+static bool is_still_open(Call *call, const Rejudge *rejudge) {
+  Rejudge open;
+  return (rejudges_find_open(call->store, rejudge->assignment_id, &open) &&
+          open.id == rejudge->id) ||
+         fail(&call->error, "someone else has ended this rejudge, or changed the assignment");
+}
+
 /* Sets `applied` unless work has arrived since the wait ended. */
 static bool try_to_apply(Call *call, const Rejudge *rejudge, bool *applied) {
-  Rejudge open;
   store_begin(call->store);
-  if (!rejudges_find_open(call->store, rejudge->assignment_id, &open) || open.id != rejudge->id)
-    return fail(&call->error, "someone else has ended this rejudge");
+  if (!is_still_open(call, rejudge)) return false;
   const Progress progress = rejudges_progress(call->store, rejudge->id);
   *applied = !progress.unfinished;
   if (*applied && progress.first_spoiled)
@@ -152,7 +166,7 @@ static Exit rejudge(Call *call) {
   if (!start(call, &assignment, &open)) return EXIT_REFUSED;
   if (!waits || call_option(call, "--discard")) return EXIT_DONE;
   for (bool applied = false; !applied;) {
-    if (!await_jobs(call, &open)) return EXIT_REFUSED;
+    if (!await_jobs(call, &open) || !is_still_open(call, &open)) return EXIT_REFUSED;
     show_changes(call, &open);
     if (!applies) {
       call_tell(call,

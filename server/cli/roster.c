@@ -1,8 +1,8 @@
 #include <strings.h>
 
 #include "server/cli/commands.h"
+#include "server/cli/lookup.h"
 #include "server/course/nicknames.h"
-#include "server/gradebook/gradebook.h"
 
 static void take_details(Call *call, const Person *person, User *user) {
   const char *domain = call_option(call, "--email-domain");
@@ -59,7 +59,7 @@ static size_t list_leavers(Call *call, const Gradebook *book) {
 
 static Exit import(Call *call) {
   AUTO_GRADEBOOK Gradebook book = {0};
-  if (!gradebook_read(call->operands[0], &book, &call->error)) return EXIT_REFUSED;
+  if (!lookup_gradebook(call, call->operands[0], &book)) return EXIT_REFUSED;
   call->is_dry_run = call_option(call, "--dry-run");
   csv_add_row(&call->out, (const char *[]){"login", "name", "email", "token"}, 4);
   size_t added = 0, without_email = 0;

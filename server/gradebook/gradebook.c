@@ -117,6 +117,7 @@ static bool read_person(const Sheet *sheet, size_t row, const Columns *columns, 
   const size_t length = *login ? strlen(login) : (size_t)(at - email);
   if (length > MOST_NAME_BYTES)
     return fail(error, "the login is longer than %d bytes", MOST_NAME_BYTES);
+  person->login_is_guessed = !*login;
   copy_lower(person->login, sizeof person->login, *login ? login : email, length);
   copy_lower(person->email, sizeof person->email, email, strlen(email));
   if (columns->rival >= 0 &&
@@ -154,8 +155,10 @@ static bool add_person(Gradebook *book, size_t row, const Columns *columns, Erro
       return fail(error,
                   "it has more cells than the header; put a value with a '%c' in quotation marks",
                   sheet->separator);
-  if (!read_person(sheet, row, columns, &person, error)) return false;
-  const Person *twin = gradebook_find(book, person.login);
+  const bool is_unknown = book->keeps_unknown && !*sheet_value(sheet, row, columns->of[LOGIN]) &&
+                          !*sheet_value(sheet, row, columns->of[EMAIL]);
+  if (!is_unknown && !read_person(sheet, row, columns, &person, error)) return false;
+  const Person *twin = is_unknown ? NULL : gradebook_find(book, person.login);
   if (twin && (strcasecmp(twin->name, person.name) != 0 || strcmp(twin->email, person.email) != 0))
     return fail(
         error,

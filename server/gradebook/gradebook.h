@@ -8,12 +8,14 @@
 
 typedef struct {
   char login[MOST_NAME_BYTES + 1], name[256],
-      email[256]; /* the login and the email in lower case */
+      email[256];        /* the login and the email in lower case */
+  bool login_is_guessed; /* from the email */
   size_t row;
 } Person;
 
 typedef struct {
-  Text mark; /* the byte-order mark, if any */
+  bool keeps_unknown; /* set before reading: a row with no login or email gets an empty login */
+  Text mark;          /* the byte-order mark, if any */
   Encoding encoding;
   Text text; /* in UTF-8, with its own line ends */
   Sheet sheet;

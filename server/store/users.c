@@ -47,6 +47,13 @@ bool users_find(Store *store, const char *name, User *user) {
   return read_user(&row, user);
 }
 
+bool users_find_by_email(Store *store, const char *email, User *user) {
+  AUTO_QUERY Query row = QUERY(
+      store, SELECT_USER "WHERE email = ? COLLATE NOCASE GROUP BY lower(email) HAVING count(*) = 1",
+      TEXT(email));
+  return read_user(&row, user);
+}
+
 bool users_find_by_token(Store *store, const char *token, User *user) {
   AUTO_QUERY Query row =
       QUERY(store, SELECT_USER "WHERE token_hash = ?", TEXT(token_hash(token).text));

@@ -28,7 +28,13 @@ static const char *unpack(const char *archive) {
 
 static const char *unpack_for(const Assignment *assignment) {
   AUTO_TEXT Text archive = {0};
-  kit_write(assignment, &archive);
+  Service service = {0};
+  Error error;
+  cli_ok(&service, "init");
+  Store *store = store_open(service.data, STORE_MUST_EXIST, &error);
+  ck_assert_msg(store, "%s", error.text);
+  kit_write(store, assignment, &archive);
+  store_close(store);
   return unpack(write_temp_bytes("kit.tar", text_bytes(&archive)));
 }
 

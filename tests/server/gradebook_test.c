@@ -1,0 +1,139 @@
+/* Reading a gradebook, and giving it back with one column filled. */
+#include "server/gradebook/filling.h"
+#include "tests/support/course.h"
+
+/* "login/name/email" for each, or the error. */
+static const char *people_in(Bytes bytes) {
+  AUTO_GRADEBOOK Gradebook book = {0};
+  Error error;
+  if (!gradebook_parse(bytes, &book, &error)) return str("%s", error.text);
+  const char *all = "";
+  for (const Person *each = book.people; each < book.people + book.people_count; ++each)
+    all = str("%s%s/%s/%s|", all, each->login, each->name, each->email);
+  return all;
+}
+
+static const char *const READ[][2] = {
+    {"Class list\r\n\r\n LOGIN ;Name\r\n;\r\n 007 ;  Student\xC2\xA0 One \r\n",
+     "007/Student One/|"},
+    {"E-mail\tSurname\tFirst name\rS1@Example.edu\tOne\tStudent", "s1/Student One/s1@example.edu|"},
+    {"login,name\ns1,\xC9l\xE8ve One\n", "s1/Élève One/|"},
+    {"Student,ID,SIS User ID,SIS Login ID\n,,,\n Points Possible,,,\n\"One, Student\",1,01,s1\n"
+     "\"Student, Test\",9,,abc\n",
+     "s1/Student One/|"},
+    {"email\ns1@a.example\n\ns1@b.example\n", "row 4: the login 's1' is someone else's in row 2"},
+    {"login,name\ns1,One, Student\n", "row 2: it has more cells than the header"},
+    {"login,name\ns1,One\n,Two\n", "row 3: 'Two' has neither a login nor an email"},
+    {"login,name\ns1,\"One\n", "row 2: a quotation mark"},
+    {"login,username\ns1,s2\n", "row 2: columns 1 and 2 disagree"},
+    {"name,points\nOne,1\n", "no column of logins or emails"},
+};
+
+START_TEST(a_roster_is_read_or_refused_with_its_row) {
+  assert_says(people_in(string_bytes(READ[_i][0])), READ[_i][1]);
+}
+END_TEST
+
+static const char *const FILLED[][2] = {
+    {"login,Lab (12),x\r\n s1 , ,\"a\"\"\nb\"\r\n\r\ns2,3.00, é \r\n",
+     "login,Lab (12),x\r\n s1 ,87.50,\"a\"\"\nb\"\r\n\r\ns2,87.50, é \r\n"},
+    {"\xEF\xBB\xBFlogin;x;LAB\ns1;9,00\ns2;é;",
+     "\xEF\xBB\xBFlogin;x;LAB\ns1;9,00;87,50\ns2;é;87,50"},
+    {"login,x,Lab\ns1,\"9,00\",\n", "login,x,Lab\ns1,\"9,00\",\"87,50\"\n"},
+    {"email,\"Assignment: Lab (Real)\",Lab 2\ns1@a.example,\"-\",-\n",
+     "email,\"Assignment: Lab (Real)\",Lab 2\ns1@a.example,\"87.50\",-\n"},
+};
+
+static void assert_filled(const char *const *pair, const char *encoding) {
+  AUTO_TEXT Text before = {0}, expected = {0}, after = {0};
+  ck_assert(encoding_convert("UTF-8", encoding, string_bytes(pair[0]), &before));
+  ck_assert(encoding_convert("UTF-8", encoding, string_bytes(pair[1]), &expected));
+  AUTO_GRADEBOOK Gradebook book = {0};
+  Filling filling;
+  Error error;
+  ck_assert_msg(gradebook_parse(text_bytes(&before), &book, &error) &&
+                    filling_start(&filling, &book, "Lab", "lab", &error),
+                "%s", error.text);
+  for (size_t i = 0; i < book.people_count; ++i) filling_set(&filling, book.people[i].row, 87.5);
+  ck_assert(filling_finish(&filling, &after));
+  ck_assert_msg(
+      after.length == expected.length && memcmp(after.bytes, expected.bytes, after.length) == 0,
+      "in %s: %s", encoding, text_string(&after));
+}
+
+START_TEST(filling_leaves_every_other_byte) {
+  assert_filled(FILLED[_i], "UTF-8");
+  assert_filled(FILLED[_i], "UTF-16LE");
+  assert_filled(FILLED[_i], "UTF-16BE");
+  if (*FILLED[_i][0] != '\xEF') assert_filled(FILLED[_i], "CP1252");
+}
+END_TEST
+
+START_TEST(no_cell_is_a_formula) {
+  AUTO_TEXT Text row = {0};
+  csv_add_row(&row, (const char *[]){"=1+1", "+1", "-1", "@a", " =1", "a;=1", "=\"a\",b", "a-b"},
+              8);
+  ck_assert_str_eq(text_string(&row), "'=1+1,'+1,'-1,'@a,' =1,\"a;=1\",\"'=\"\"a\"\",b\",a-b\n");
+}
+END_TEST
+
+START_TEST(an_import_applies_whole_or_not_at_all) {
+  Service service = {0};
+  cli_ok(&service, "init");
+  const char *good = write_temp("good.csv", "login\ns1\n");
+  assert_command_refused(
+      cli(&service, "roster import %s", write_temp("bad.csv", "login\ns1\ns 2\n")), "row 3");
+  ck_assert_str_eq(cli_ok(&service, "roster import --dry-run %s", good),
+                   "login,name,email,token\ns1,,,");
+  ck_assert_str_eq(cli_ok(&service, "user list --json"), "[]");
+  ck_assert_str_eq(cli_ok(&service, "audit --json"), "[]");
+}
+END_TEST
+
+START_TEST(an_email_finds_the_student_whose_login_differs) {
+  Service service = {0};
+  course_create(&service, "");
+  cli_ok(&service, "roster import %s",
+         write_temp("a.csv", "login,email\ns1,student.one@example.edu\n"));
+  const char *emails = "name,email,Lab One\nOne,Student.One@example.edu,-\n";
+  assert_says(cli(&service, "roster import %s", write_temp("b.csv", emails)).err,
+              "0 new, 1 known, 0 left");
+  const char *book = write_temp("c.csv", str("%sTwo,,7\n", emails));
+  const Ran ran = cli(&service, "export grades --into %s", book);
+  ck_assert_str_eq(ran.out, "name,email,Lab One\nOne,Student.One@example.edu,0.00\nTwo,,7\n");
+  assert_has(ran.err, "unmatched: no login (Two), in row 3");
+  assert_command_refused(cli(&service, "export grades --into %s --column Quiz", book),
+                         "no column called 'Quiz'");
+}
+END_TEST
+
+static const struct {
+  const char *name;
+  int students, column; /* as cut counts, which splits a quoted name too */
+  char separator;
+} EXPORTS[] = {{"canvas", 3, 7, ','}, {"canvas_semicolons", 2, 8, ';'}, {"moodle", 3, 7, ','}};
+
+START_TEST(a_real_export_goes_in_and_comes_back) {
+  Service service = {0};
+  const char *path = str(SHARED "/gradebooks/%s.csv", EXPORTS[_i].name);
+  cli_ok(&service, "init");
+  assert_says(cli(&service, "roster import %s", path).err,
+              str("%d new, 0 known", EXPORTS[_i].students));
+  const char *filled = write_temp("filled.csv", cli(&service, "export grades --into %s", path).out);
+  ck_assert_str_eq(sh_ok("diff %s %s | grep -c '^>'", path, filled),
+                   str("%d", EXPORTS[_i].students));
+  const char *others =
+      str("cut -d '%c' --complement -f %d", EXPORTS[_i].separator, EXPORTS[_i].column);
+  ck_assert_str_eq(sh_ok("%s %s", others, filled), sh_ok("%s %s", others, path));
+}
+END_TEST
+
+SUITE("server/gradebook") {
+  tcase_add_loop_test(tests, a_roster_is_read_or_refused_with_its_row, 0, COUNT_OF(READ));
+  tcase_add_loop_test(tests, filling_leaves_every_other_byte, 0, COUNT_OF(FILLED));
+  tcase_add_test(tests, no_cell_is_a_formula);
+  tcase_add_test(tests, an_import_applies_whole_or_not_at_all);
+  tcase_add_test(tests, an_email_finds_the_student_whose_login_differs);
+  if (have_shared("server/gradebook"))
+    tcase_add_loop_test(tests, a_real_export_goes_in_and_comes_back, 0, COUNT_OF(EXPORTS));
+}
