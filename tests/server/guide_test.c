@@ -1,0 +1,40 @@
+/* The TA's guide: its files are saved and its commands are run, just as they are printed. */
+#include "grader/formats/rules_json.h"
+#include "tests/support/course.h"
+
+#define GUIDE "docs/teaching.md"
+
+static void save_blocks(const char *kind, const char *name) {
+  sh_ok("awk '/^```/ { inside = $0 == \"```%s\"; next } inside' " GUIDE " >%s", kind, temp(name));
+}
+
+START_TEST(the_commands_lead_to_a_filled_gradebook) {
+  Service service = {0};
+  service_start(&service);
+  save_blocks("ini", "lab1.ini");
+  save_blocks("csv", "gradebook.csv");
+  save_blocks("sh", "guide.sh");
+  sh_ok("mkdir %s && cp examples/starter.c %s", temp("past-solutions"), temp("past-solutions"));
+  write_temp("solution.c", read_file(EXAMPLE));
+  sh_ok("cd %s && PATH=$(dirname %s):$PATH ATTNJUDGE_DATA=%s URL=%s no_proxy='*' sh -e guide.sh",
+        temp(""), program(false), service.data, service.url);
+  assert_says(read_file(temp("upload.csv")),
+              "student1,A,50.00\n\"Two, Student\",2,0002,student2,A,45.00\n"
+              "\"Three, Student\",3,0003,student3,A,30.00\n");
+  assert_says(read_file(temp("tokens.csv")), "student2,Student Two,student2@example.edu,aj_");
+  service_stop(&service);
+}
+END_TEST
+
+START_TEST(every_limit_and_score_key_is_listed) {
+  const char *guide = read_file(GUIDE), *section, *key;
+  for (size_t i = 0; rules_key(i, &section, &key); ++i)
+    if (strcmp(section, "limits") == 0 || strcmp(section, "score") == 0)
+      assert_says(guide, str("`%s`", key));
+}
+END_TEST
+
+SUITE("server/guide") {
+  tcase_add_test(tests, the_commands_lead_to_a_filled_gradebook);
+  tcase_add_test(tests, every_limit_and_score_key_is_listed);
+}
