@@ -2,22 +2,33 @@
 
 // clang-format off
 const Instruction INSTRUCTIONS[INSTRUCTION_COUNT] = {
-  [OP_ADD]        = {"add",        "MatAdd",     2, true,  COMPUTE, NEEDS_SRAM,  PER_ELEMENT, SHAPE_PAIRWISE,    1},
-  [OP_SUB]        = {"sub",        "MatSub",     2, true,  COMPUTE, NEEDS_SRAM,  PER_ELEMENT, SHAPE_PAIRWISE,    1},
-  [OP_MATMUL]     = {"matmul",     "MatMul",     2, true,  COMPUTE, NEEDS_SRAM,  PER_PAIR,    SHAPE_PRODUCT,     5},
-  [OP_DIV]        = {"div",        "MatDiv",     2, true,  COMPUTE, NEEDS_SRAM,  PER_ELEMENT, SHAPE_WITH_SCALAR, 16},
-  [OP_ADD_BIAS]   = {"add_bias",   "MatAddBias", 2, true,  COMPUTE, NEEDS_SRAM,  PER_ELEMENT, SHAPE_WITH_SCALAR, 1},
-  [OP_MUL_SCALAR] = {"mul_scalar", "MatMulNum",  2, true,  COMPUTE, NEEDS_SRAM,  PER_ELEMENT, SHAPE_WITH_SCALAR, 4},
-  [OP_EXP]        = {"exp",        "MatExp",     1, true,  COMPUTE, NEEDS_SRAM,  PER_ELEMENT, SHAPE_SAME,        30},
-  [OP_SUM]        = {"sum",        "Sum",        1, true,  COMPUTE, NEEDS_SRAM,  PER_ELEMENT, SHAPE_SCALAR,      1},
-  [OP_CONCAT]     = {"concat",     "Concat",     2, true,  COMPUTE, NEEDS_PLACE, PER_BOTH,    SHAPE_JOINED,      1},
-  [OP_ROW]        = {"row",        "GetRow",     1, true,  COMPUTE, NEEDS_PLACE, PER_COLUMN,  SHAPE_ROW,         1},
-  [OP_COLUMN]     = {"column",     "GetColumn",  1, true,  COMPUTE, NEEDS_PLACE, PER_ROW,     SHAPE_COLUMN,      1},
-  [OP_COPY]       = {"copy",       "Copy",       1, true,  COMPUTE, NEEDS_PLACE, PER_ELEMENT, SHAPE_SAME,        1},
-  [OP_TRANSPOSE]  = {"transpose",  "Transpose",  1, false, COMPUTE, NEEDS_PLACE, PER_ELEMENT, SHAPE_TRANSPOSED,  1},
-  [OP_RESHAPE]    = {"reshape",    "Reshape",    1, false, COMPUTE, NEEDS_SRAM,  PER_CALL,    SHAPE_RESHAPED,    1},
-  [OP_RELEASE]    = {"release", "ReleaseMatrix",         1, false, COMPUTE,  NEEDS_ANYWHERE, PER_CALL,    SHAPE_SAME, 10},
-  [OP_TO_SRAM]    = {"to_sram", "MoveMatrixToSharedMem", 1, false, TRANSFER, NEEDS_ANYWHERE, PER_ELEMENT, SHAPE_SAME, 300},
-  [OP_TO_HBM]     = {"to_hbm",  "MoveMatrixToGpuHbm",    1, false, TRANSFER, NEEDS_ANYWHERE, PER_ELEMENT, SHAPE_SAME, 300},
+  [OP_ADD]        = {"add",        "MatAdd",     2, true,  COMPUTE, NEEDS_SRAM,  PER_ELEMENT, SHAPE_PAIRWISE,    1, 0},
+  [OP_SUB]        = {"sub",        "MatSub",     2, true,  COMPUTE, NEEDS_SRAM,  PER_ELEMENT, SHAPE_PAIRWISE,    1, 0},
+  [OP_MATMUL]     = {"matmul",     "MatMul",     2, true,  COMPUTE, NEEDS_SRAM,  PER_PAIR,    SHAPE_PRODUCT,     5, 0},
+  [OP_DIV]        = {"div",        "MatDiv",     2, true,  COMPUTE, NEEDS_SRAM,  PER_ELEMENT, SHAPE_WITH_SCALAR, 16, 0},
+  [OP_ADD_BIAS]   = {"add_bias",   "MatAddBias", 2, true,  COMPUTE, NEEDS_SRAM,  PER_ELEMENT, SHAPE_WITH_SCALAR, 1, 0},
+  [OP_MUL_SCALAR] = {"mul_scalar", "MatMulNum",  2, true,  COMPUTE, NEEDS_SRAM,  PER_ELEMENT, SHAPE_WITH_SCALAR, 4, 0},
+  [OP_EXP]        = {"exp",        "MatExp",     1, true,  COMPUTE, NEEDS_SRAM,  PER_ELEMENT, SHAPE_SAME,        30, 0},
+  [OP_SUM]        = {"sum",        "Sum",        1, true,  COMPUTE, NEEDS_SRAM,  PER_ELEMENT, SHAPE_SCALAR,      1, 0},
+  [OP_CONCAT]     = {"concat",     "Concat",     2, true,  COMPUTE, NEEDS_PLACE, PER_BOTH,    SHAPE_JOINED,      1, 0},
+  [OP_ROW]        = {"row",        "GetRow",     1, true,  COMPUTE, NEEDS_PLACE, PER_COLUMN,  SHAPE_ROW,         1, 0},
+  [OP_COLUMN]     = {"column",     "GetColumn",  1, true,  COMPUTE, NEEDS_PLACE, PER_ROW,     SHAPE_COLUMN,      1, 0},
+  [OP_COPY]       = {"copy",       "Copy",       1, true,  COMPUTE, NEEDS_PLACE, PER_ELEMENT, SHAPE_SAME,        1, 0},
+  [OP_TRANSPOSE]  = {"transpose",  "Transpose",  1, false, COMPUTE, NEEDS_PLACE, PER_ELEMENT, SHAPE_TRANSPOSED,  1, 0},
+  [OP_RESHAPE]    = {"reshape",    "Reshape",    1, false, COMPUTE, NEEDS_SRAM,  PER_CALL,    SHAPE_RESHAPED,    1, 0},
+  [OP_RELEASE]    = {"release", "ReleaseMatrix",         1, false, COMPUTE,  NEEDS_ANYWHERE, PER_CALL,    SHAPE_SAME, 10, 0},
+  [OP_TO_SRAM]    = {"to_sram", "MoveMatrixToSharedMem", 1, false, TRANSFER, NEEDS_ANYWHERE, PER_ELEMENT, SHAPE_SAME, 300, 0},
+  [OP_TO_HBM]     = {"to_hbm",  "MoveMatrixToGpuHbm",    1, false, TRANSFER, NEEDS_ANYWHERE, PER_ELEMENT, SHAPE_SAME, 300, 0},
+  [OP_MAX]      = {"max",      "", 1, true, COMPUTE,  NEEDS_SRAM,     PER_ELEMENT,  SHAPE_SCALAR,   1,   EXTENSION_SCALARS},
+  [OP_CONSTANT] = {"constant", "", 0, true, TRANSFER, NEEDS_ANYWHERE, PER_CALL,     SHAPE_SCALAR,   300, EXTENSION_SCALARS},
+  [OP_SELECT]   = {"select",   "", 2, true, COMPUTE,  NEEDS_SRAM,     PER_ELEMENT,  SHAPE_SELECTED, 1,   EXTENSION_MASKS},
+  [OP_GATHER]   = {"gather",   "", 1, true, COMPUTE,  NEEDS_PLACE,    PER_GATHERED, SHAPE_GATHERED, 1,   EXTENSION_MASKS},
+  [OP_CONVERT]  = {"convert",  "", 1, true, COMPUTE,  NEEDS_PLACE,    PER_ELEMENT,  SHAPE_SAME,     1,   EXTENSION_TYPES},
 };
 // clang-format on
+
+const char *extension_name(unsigned extension) {
+  return extension == EXTENSION_SCALARS ? "scalars"
+         : extension == EXTENSION_MASKS ? "masks"
+                                        : "types";
+}

@@ -8,11 +8,23 @@
 
 typedef enum { COMPUTE, TRANSFER, QUEUE_COUNT } QueueId;
 
+typedef enum { EXTENSION_SCALARS = 1, EXTENSION_MASKS = 2, EXTENSION_TYPES = 4 } Extension;
+
+const char *extension_name(unsigned extension);
+
 /* Where the operands must be before the instruction can start. */
 typedef enum { NEEDS_SRAM, NEEDS_PLACE, NEEDS_ANYWHERE } Needs;
 
 /* What the instruction's cost factor is multiplied by. */
-typedef enum { PER_ELEMENT, PER_PAIR, PER_BOTH, PER_COLUMN, PER_ROW, PER_CALL } CostBasis;
+typedef enum {
+  PER_ELEMENT,
+  PER_PAIR,
+  PER_BOTH,
+  PER_COLUMN,
+  PER_ROW,
+  PER_CALL,
+  PER_GATHERED
+} CostBasis;
 
 typedef enum {
   SHAPE_SAME,
@@ -25,6 +37,8 @@ typedef enum {
   SHAPE_COLUMN,
   SHAPE_TRANSPOSED,
   SHAPE_RESHAPED,
+  SHAPE_SELECTED,
+  SHAPE_GATHERED,
 } ShapeRule;
 
 typedef struct {
@@ -37,8 +51,11 @@ typedef struct {
   uint8_t basis;   /* a CostBasis */
   uint8_t shape;   /* a ShapeRule */
   uint16_t default_cost;
+  uint8_t extension; /* an Extension, or 0 for the course's own */
 } Instruction;
 
 extern const Instruction INSTRUCTIONS[INSTRUCTION_COUNT];
+
+static inline bool takes_mask(Op op) { return INSTRUCTIONS[op].extension == EXTENSION_MASKS; }
 
 #endif

@@ -44,6 +44,14 @@ static void sum(const Operand *a, const Operand *b, const Record *call, float *o
   *out = total;
 }
 
+static void maximum(const Operand *a, const Operand *b, const Record *call, float *out) {
+  (void)b, (void)call;
+  float highest = a->values[0];
+  for (size_t i = 0; i < size_of(a); ++i)
+    if (a->values[i] > highest || isnan(a->values[i])) highest = a->values[i];
+  *out = highest;
+}
+
 static void concat(const Operand *a, const Operand *b, const Record *call, float *out) {
   const size_t pieces = call->axis ? a->rows : 1;
   const size_t from_a = call->axis ? a->columns : size_of(a);
@@ -88,6 +96,7 @@ Kernel *const KERNELS[INSTRUCTION_COUNT] = {
     [OP_COLUMN] = column,
     [OP_COPY] = copy,
     [OP_TRANSPOSE] = transpose,
+    [OP_MAX] = maximum,
 };
 
 /* Has no branches, so that a loop over it vectorises. */
@@ -114,4 +123,15 @@ Comparison compare_answer(const float *got, const float *expected, size_t count,
     found.nan += isnan(got[i]) != 0;
   }
   return found;
+}
+
+double worst_error(const float *got, const float *expected, size_t count, Tolerance tolerance) {
+  const double hopeless = 1e30; /* and not infinity, which JSON lacks */
+  double worst = 0;
+  for (size_t i = 0; i < count; ++i) {
+    const double x = got[i], y = expected[i];
+    const double allowed = fmax(tolerance.absolute, tolerance.relative * fmax(fabs(x), fabs(y)));
+    if (x != y) worst = fmax(worst, fmin(hopeless, fabs(x - y) / allowed));
+  }
+  return worst;
 }

@@ -5,7 +5,7 @@
 
 #include <stdbool.h>
 
-#include "sim/trace.h"
+#include "sim/rules.h"
 
 typedef struct {
   const float *values;
@@ -15,12 +15,16 @@ typedef struct {
 /* Writes the values of the call's result to `out`, which overlaps no operand. */
 typedef void Kernel(const Operand *a, const Operand *b, const Record *call, float *out);
 
-/* NULL for the instructions that change no values. */
+/* For FLOAT. NULL where no values change, and where typed_kernel does the work. */
 extern Kernel *const KERNELS[INSTRUCTION_COUNT];
 
 typedef struct {
   float absolute, relative;
 } Tolerance;
+
+static inline Tolerance rules_tolerance(const Rules *rules) {
+  return (Tolerance){(float)rules->absolute_tolerance, (float)rules->relative_tolerance};
+}
 
 typedef struct {
   size_t wrong, first_wrong;
@@ -29,5 +33,8 @@ typedef struct {
 
 Comparison compare_answer(const float *got, const float *expected, size_t count,
                           Tolerance tolerance);
+
+/* The largest error as a share of what the tolerance allows there. */
+double worst_error(const float *got, const float *expected, size_t count, Tolerance tolerance);
 
 #endif

@@ -9,7 +9,7 @@
 bool machine_init(Machine *machine, const Rules *rules) {
   *machine = (Machine){.rules = rules};
   for (int op = 0; op < INSTRUCTION_COUNT; ++op)
-    machine->most_units[op] = ENDLESS_CYCLES / (rules->costs[op] * rules->hbm_factor + 1);
+    machine->most_units[op] = ENDLESS_CYCLES / (rules->costs[op] * rules->hbm_factor * 8 + 1);
   if (!machine_put(machine, NULL_MATRIX, (Shape){0, 0}, IN_NOWHERE)) return false;
   const Shape input = {1, (uint32_t)rules->dimension};
   for (size_t i = 0; i < 2 * (size_t)rules->rounds; ++i)
@@ -19,6 +19,7 @@ bool machine_init(Machine *machine, const Rules *rules) {
 
 void machine_free(Machine *machine) {
   free(machine->cells);
+  free(machine->masks.words);
   for (int id = 0; id < QUEUE_COUNT; ++id) free(machine->queues[id].calls);
 }
 
@@ -29,7 +30,7 @@ bool machine_put(Machine *machine, MatrixId id, Shape shape, Memory place) {
     machine->cells = cells;
     machine->cell_count++;
   }
-  machine->cells[id] = (Cell){.shape = shape, .place = place};
+  machine->cells[id] = (Cell){.shape = shape, .place = (uint16_t)place};
   return true;
 }
 
@@ -40,6 +41,23 @@ bool machine_enqueue(Machine *machine, Op op, Record call) {
   queue->calls = calls;
   calls[queue->count++] = call;
   return true;
+}
+
+uint64_t *machine_add_mask(Machine *machine, size_t length) {
+  MaskQueue *masks = &machine->masks;
+  const size_t start = masks->count, end = start + 1 + words_for(length);
+  uint64_t *words = array_make_room(masks->words, end, &masks->capacity, sizeof *words);
+  if (!words) return NULL;
+  masks->words = words;
+  masks->count = end;
+  words[start] = length;
+  return words + start + 1;
+}
+
+static Shape gathered_shape(const Machine *machine, const Record *call) {
+  const Shape a = machine->cells[call->a].shape;
+  const uint32_t kept = (uint32_t)bits_count(machine_mask(machine));
+  return call->axis ? (Shape){a.rows, kept} : (Shape){kept, a.columns};
 }
 
 static inline bool is_ready(const Machine *machine, Op op, const Record *call, MatrixId operand) {
@@ -55,10 +73,13 @@ bool machine_is_ready(const Machine *machine, const Record *call, MatrixId opera
 
 static inline int64_t cost_units(const Machine *machine, Op op, const Record *call) {
   const Shape a = machine->cells[call->a].shape;
+  const Shape b = INSTRUCTIONS[op].operands == 2 ? machine->cells[call->b].shape : a;
   switch ((CostBasis)INSTRUCTIONS[op].basis) {
   case PER_ELEMENT: return shape_size(a);
-  case PER_PAIR: return shape_size(a) * shape_size(machine->cells[call->b].shape);
-  case PER_BOTH: return shape_size(a) + shape_size(machine->cells[call->b].shape);
+  case PER_PAIR:
+    return shape_size(a) * (machine->rules->matmul_counts_flops ? b.columns : shape_size(b));
+  case PER_GATHERED: return shape_size(gathered_shape(machine, call));
+  case PER_BOTH: return shape_size(a) + shape_size(b);
   case PER_COLUMN: return a.columns;
   case PER_ROW: return a.rows;
   case PER_CALL: break;
@@ -66,11 +87,20 @@ static inline int64_t cost_units(const Machine *machine, Op op, const Record *ca
   return 1;
 }
 
+static inline Format second_format(const Machine *machine, Op op, const Record *call) {
+  return machine->cells[INSTRUCTIONS[op].operands == 2 ? call->b : call->a].format;
+}
+
 static inline int64_t cycles_of(const Machine *machine, Op op, const Record *call) {
   const int64_t units = cost_units(machine, op, call);
   if (units > machine->most_units[op]) return ENDLESS_CYCLES;
   const bool slow = INSTRUCTIONS[op].needs == NEEDS_PLACE && call->place == IN_HBM;
-  return units * machine->rules->costs[op] * (slow ? machine->rules->hbm_factor : 1);
+  const int64_t cycles =
+      units * machine->rules->costs[op] * (slow ? machine->rules->hbm_factor : 1);
+  const Format a = machine->cells[call->a].format, b = second_format(machine, op, call);
+  if (LIKELY((a | b) == PLAIN_FLOAT)) return cycles;
+  return floats_in(cycles *
+                   (format_bytes(a) > format_bytes(b) ? format_bytes(a) : format_bytes(b)));
 }
 
 static inline bool start_if_ready(Op op, Machine *machine, QueueId id, const Record *call) {
@@ -105,6 +135,7 @@ static bool is_held(const Machine *machine, MatrixId id) {
 static bool take_off(Machine *machine) {
   const Queue *transfer = &machine->queues[TRANSFER];
   const MatrixId id = transfer->calls[transfer->head].a;
+  if (id == NULL_MATRIX) return true; /* a constant carries nothing */
   if (is_held(machine, id)) return false;
   machine->in_flight = id;
   machine->flight_origin = machine->cells[id].place;
@@ -122,6 +153,19 @@ static Halt reshaped(Shape a, uint32_t rows, Shape *shape) {
   if (rows == 0) return HALT_SHAPE_MISMATCH;
   if (shape_size(a) % rows == 0) *shape = (Shape){rows, (uint32_t)(shape_size(a) / rows)};
   return HALT_DONE;
+}
+
+static Halt masked_shape(const Machine *machine, const Record *call, Shape *shape) {
+  const Shape a = machine->cells[call->a].shape;
+  const size_t length = machine_mask(machine).length;
+  if (call->op == OP_SELECT)
+    return length == a.columns && shape_size(machine->cells[call->b].shape) == 1
+               ? HALT_DONE
+               : HALT_SHAPE_MISMATCH;
+  *shape = gathered_shape(machine, call);
+  return call->axis <= 1 && length == (call->axis ? a.columns : a.rows) && shape_size(*shape) > 0
+             ? HALT_DONE
+             : HALT_SHAPE_MISMATCH;
 }
 
 static inline Halt shape_after(const Machine *machine, Op op, const Record *call, Shape *shape) {
@@ -143,9 +187,20 @@ static inline Halt shape_after(const Machine *machine, Op op, const Record *call
     shape->columns = 1;
     return call->b < a.columns ? HALT_DONE : HALT_INDEX_OUT_OF_RANGE;
   case SHAPE_TRANSPOSED: *shape = (Shape){a.columns, a.rows}; break;
+  case SHAPE_SELECTED:
+  case SHAPE_GATHERED: return masked_shape(machine, call, shape);
   case SHAPE_RESHAPED: return reshaped(a, call->b, shape);
   }
   return HALT_DONE;
+}
+
+static inline bool types_fit(const Machine *machine, Step *step) {
+  const Format a = step->format, b = second_format(machine, step->op, step->call);
+  if (LIKELY((a | b) == PLAIN_FLOAT) && step->op != OP_CONVERT) return true;
+  Format result;
+  const bool fit = format_after(step->call, a, b, &result) == TYPES_FIT;
+  step->format = result;
+  return fit;
 }
 
 static inline Halt describe_compute(const Machine *machine, Step *step) {
@@ -161,6 +216,7 @@ static inline Halt describe_compute(const Machine *machine, Step *step) {
   const Halt halt = shape_after(machine, step->op, call, &step->shape);
   step->to = step->from;
   if (halt != HALT_DONE || !instruction->has_result) return halt;
+  if (!types_fit(machine, step)) return HALT_TYPE_MISMATCH;
   step->to = instruction->needs == NEEDS_PLACE ? (Memory)call->place : IN_SRAM;
   if (call->result == machine->in_flight) return HALT_WRITE_DURING_MOVE;
   /* The limit is below 2^31, so no sum or product of two live matrices' sizes overflows. */
@@ -186,6 +242,7 @@ static const Record *end_run(Machine *machine) {
       queue_head(&machine->queues[COMPUTE]) || queue_head(&machine->queues[TRANSFER]);
   for (int id = 0; id < QUEUE_COUNT && !stuck; ++id)
     machine->queues[id].head = machine->queues[id].count = 0;
+  if (!stuck) machine->masks.head = machine->masks.count = 0;
   machine->halt = stuck ? HALT_DEADLOCK : HALT_DONE;
   return NULL;
 }
@@ -208,8 +265,9 @@ bool machine_describe(Machine *machine, Op op, Step *step) {
   step->op = op;
   step->cycles = queue->cycles;
   step->elapsed = queue->left;
-  const Halt halt = INSTRUCTIONS[op].queue == COMPUTE ? describe_compute(machine, step)
-                                                      : describe_move(machine, step);
+  step->format = machine->cells[step->call->a].format;
+  const Halt halt = op == OP_TO_SRAM || op == OP_TO_HBM ? describe_move(machine, step)
+                                                        : describe_compute(machine, step);
   if (halt != HALT_DONE) return stop(machine, halt);
   return machine->clock + step->elapsed <= machine->rules->limits.cycles ||
          stop(machine, HALT_TOO_MANY_CYCLES);
@@ -223,8 +281,8 @@ void machine_apply(Machine *machine, const Step *step) {
   own->started = false;
   own->head++;
   if (id == TRANSFER) machine->in_flight = NULL_MATRIX;
-  machine->cells[step->target].shape = step->shape;
-  machine->cells[step->target].place = step->to;
+  if (takes_mask(step->op)) machine->masks.head += 1 + words_for(machine_mask(machine).length);
+  machine->cells[step->target] = (Cell){step->shape, (uint16_t)step->to, step->format};
 }
 
 static inline bool finish(Op op, Machine *machine) {

@@ -10,7 +10,8 @@
 #define SIM_MACHINE_H
 
 #include "sim/instructions.h"
-#include "sim/rules.h"
+#include "sim/masks.h"
+#include "sim/types.h"
 
 typedef struct {
   uint32_t rows, columns;
@@ -18,7 +19,8 @@ typedef struct {
 
 typedef struct {
   Shape shape;
-  uint32_t place; /* a Memory; IN_NOWHERE while in flight */
+  uint16_t place; /* a Memory; IN_NOWHERE while in flight */
+  Format format;
 } Cell;
 
 typedef struct {
@@ -36,15 +38,23 @@ typedef enum {
   HALT_WRITE_DURING_MOVE,
   HALT_SHAPE_MISMATCH,
   HALT_INDEX_OUT_OF_RANGE,
+  HALT_TYPE_MISMATCH,
   HALT_TOO_LARGE,
   HALT_TOO_MANY_CYCLES, /* by either queue */
 } Halt;
+
+/* The masks of the queued instructions, in order. Each is its length and then its words. */
+typedef struct {
+  uint64_t *words;
+  size_t head, count, capacity;
+} MaskQueue;
 
 typedef struct {
   const Rules *rules;
   Cell *cells;
   size_t cell_count, cell_capacity;
   Queue queues[QUEUE_COUNT];
+  MaskQueue masks;
   MatrixId in_flight;
   Memory flight_origin;
   int64_t clock;
@@ -60,6 +70,7 @@ typedef struct {
   int64_t elapsed; /* since the step before */
   MatrixId target; /* its result, or else its operand */
   Shape shape;     /* of the target, afterwards */
+  Format format;   /* likewise */
   Memory from, to; /* the target's place, before and afterwards */
 } Step;
 
@@ -70,8 +81,17 @@ void machine_free(Machine *machine);
 /* Makes or remakes a matrix; `id` is at most `cell_count`. */
 bool machine_put(Machine *machine, MatrixId id, Shape shape, Memory place);
 
-/* Queues an instruction whose matrices all exist. */
+/* Queues an instruction whose matrices all exist. Without operands, its `a` is NULL_MATRIX. */
 bool machine_enqueue(Machine *machine, Op op, Record call);
+
+/* Makes room for the mask of the next instruction that takes one. NULL if out of memory. */
+uint64_t *machine_add_mask(Machine *machine, size_t length);
+
+/* The mask of the head of the compute queue, if that takes one. */
+static inline Bits machine_mask(const Machine *machine) {
+  const uint64_t *first = machine->masks.words + machine->masks.head;
+  return (Bits){first + 1, (size_t)*first};
+}
 
 /* Starts what can start, and returns the instruction that finishes first. Then machine_describe
  * says what that does. When either fails the run is over, and `halt` says why. */

@@ -1,6 +1,7 @@
 #include "sim/rules.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "sim/instructions.h"
 
@@ -8,7 +9,7 @@ Rules rules_default(void) {
   Rules rules = {
       .rounds = 32,
       .dimension = 512,
-      .data_high = 0.1,
+      .data_parameters = {0, 0.1},
       .absolute_tolerance = 1e-6,
       .relative_tolerance = 1e-5,
       .hbm_factor = 25,
@@ -35,9 +36,13 @@ size_t rules_query_floats(const Rules *rules, int64_t round) {
   return (size_t)(round * (round + 1) / 2 * rules->dimension);
 }
 
+bool rules_allow(const Rules *rules, Op op) {
+  return (INSTRUCTIONS[op].extension & ~rules->extensions) == 0;
+}
+
+/* The members before the tolerances decide the inputs and the answers. */
 bool rules_share_data(const Rules *a, const Rules *b) {
-  return a->rounds == b->rounds && a->dimension == b->dimension && a->data_low == b->data_low &&
-         a->data_high == b->data_high;
+  return memcmp(a, b, offsetof(Rules, absolute_tolerance)) == 0;
 }
 
 double rules_score(const Scoring *scoring, double error_rate, int64_t cycles, int64_t max_sram) {

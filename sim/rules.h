@@ -21,11 +21,20 @@ typedef struct {
   double cycle_target, cycle_cap, sram_scale, sram_cap;
 } Scoring;
 
+typedef enum { MASK_NONE, MASK_CAUSAL, MASK_WINDOW, MASK_RANDOM } MaskKind;
+
+/* Every member is an int64_t or a double, so there is no padding. */
 typedef struct {
   int64_t rounds, dimension;
-  double data_low, data_high;
+  int64_t data_is_normal;
+  double data_parameters[2]; /* low and high, or mean and deviation */
+  int64_t scaled;            /* whether scores are divided by the root of the dimension */
+  int64_t mask, mask_window, mask_seed;
+  double mask_fraction;
   double absolute_tolerance, relative_tolerance;
-  int64_t hbm_factor;
+  int64_t extensions;    /* a bit for each Extension */
+  int64_t sram_capacity; /* in floats; 0 for no limit */
+  int64_t matmul_counts_flops, hbm_factor;
   int64_t costs[INSTRUCTION_COUNT];
   Scoring score;
   Limits limits;
@@ -39,6 +48,9 @@ size_t rules_key_floats(const Rules *rules);
 
 /* The floats in the queries of the rounds before `round`, which is also those in their answers. */
 size_t rules_query_floats(const Rules *rules, int64_t round);
+
+/* Whether the instruction's extension, if it has one, is on. */
+bool rules_allow(const Rules *rules, Op op);
 
 /* Whether a dataset for the one serves the other too. */
 bool rules_share_data(const Rules *a, const Rules *b);

@@ -27,6 +27,11 @@ typedef enum {
   OP_RELEASE,
   OP_TO_SRAM,
   OP_TO_HBM,
+  OP_MAX,
+  OP_CONSTANT, /* b: the float's bits */
+  OP_SELECT,   /* this and the next use the mask that came just before */
+  OP_GATHER,
+  OP_CONVERT, /* b: from conversion_pack */
   INSTRUCTION_COUNT,
 
   OP_RUN = INSTRUCTION_COUNT, /* b: whether to log each instruction */
@@ -36,13 +41,26 @@ typedef enum {
   OP_NEW,                     /* result: a new matrix, or one that is nowhere, reused; b: a name */
   OP_NEW_SHAPED,              /* the same without a name; a, b: rows and columns */
   OP_TEXT,                    /* b bytes follow, in whole records, and become the next name */
+  OP_MASK,                    /* b bits follow, in whole records */
   OP_NAME,                    /* a: the matrix; b: a name, counted from 1 */
   OP_EARLY_SHAPE,             /* a: a matrix whose shape was read before it had one */
   OP_MISUSE,                  /* b: a Misuse; a: the matrix, if there is one */
   OP_COUNT
 } Op;
 
-typedef enum { MISUSE_BAD_MATRIX, MISUSE_VALUES, MISUSE_ZERO, MISUSE_RAND, MISUSE_COUNT } Misuse;
+typedef enum {
+  MISUSE_BAD_MATRIX,
+  MISUSE_VALUES,
+  MISUSE_ZERO,
+  MISUSE_RAND,
+  MISUSE_NO_MASKS, /* those from here on are about masks */
+  MISUSE_NULL_MASK,
+  MISUSE_MASK_INDEX,
+  MISUSE_MASK_LENGTHS,
+  MISUSE_MASK_ROW,
+  MISUSE_MASK_ROUND,
+  MISUSE_COUNT
+} Misuse;
 
 /* The numbers of simulator.h's Place. A call's `place` can hold any other that a student passed. */
 typedef enum { IN_HBM = 2, IN_SRAM, IN_NOWHERE } Memory;

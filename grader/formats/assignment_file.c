@@ -7,6 +7,7 @@
 #include <strings.h>
 
 #include "grader/formats/encoding.h"
+#include "grader/formats/problem_words.h"
 #include "grader/formats/rules_json.h"
 #include "grader/formats/times.h"
 
@@ -247,6 +248,24 @@ static bool check_schedule(const Reading *reading, const Schedule *times) {
                      times->closes ? times->closes : times->due);
 }
 
+static int first_line_of(const Reading *reading, const char *const *names) {
+  for (; *names; ++names)
+    if (line_of(reading, *names)) return line_of(reading, *names);
+  return 1;
+}
+
+static bool settle_problem(const Reading *reading, Assignment *assignment) {
+  Rules *rules = &assignment->rules;
+  if (!line_of(reading, "constant")) rules->costs[OP_CONSTANT] = rules->costs[OP_TO_SRAM];
+  if (!line_of(reading, "convert")) rules->costs[OP_CONVERT] = rules->costs[OP_COPY];
+  if (rules->extensions && !assignment_takes(assignment, LANGUAGE_C))
+    return fail(reading->error, "%d: extensions are for C, which line %d leaves out",
+                line_of(reading, "extensions"), line_of(reading, "languages"));
+  const char *const blamed[] = {"rounds", "dimension", "floats", "work", "rater_memory_mib", NULL};
+  return rules_check_size(rules, reading->error) ||
+         fail(reading->error, "%d: %s", first_line_of(reading, blamed), reading->error->text);
+}
+
 static bool set_values(const Reading *reading, AssignmentFile *file) {
   Error *error = reading->error;
   for (size_t i = 0; i < reading->key_count; ++i) {
@@ -259,7 +278,8 @@ static bool set_values(const Reading *reading, AssignmentFile *file) {
   }
   if (!line_of(reading, "name")) return fail(error, "1: the file needs a name, in [assignment]");
   if (!*file->assignment.title) return fail(error, "%d: title is empty", line_of(reading, "title"));
-  return check_schedule(reading, &file->assignment.schedule);
+  return check_schedule(reading, &file->assignment.schedule) &&
+         settle_problem(reading, &file->assignment);
 }
 
 bool assignment_file_parse(const char *text, AssignmentFile *file, Error *error) {

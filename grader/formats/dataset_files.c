@@ -82,8 +82,7 @@ static bool check_answers(const Rules *rules, const char *folder, const float *d
   AUTO_FREE float *solved = calloc(count, sizeof *solved);
   if (!solved || !dataset_solve(rules, data, solved)) return fail_memory(error);
   const float *given = data + dataset_offset(rules, PART_ANSWERS);
-  const Tolerance tolerance = {(float)rules->absolute_tolerance, (float)rules->relative_tolerance};
-  const Comparison found = compare_answer(solved, given, count, tolerance);
+  const Comparison found = compare_answer(solved, given, count, rules_tolerance(rules));
   return found.wrong == 0 ||
          fail(error,
               "%s does not match the keys, values and queries: %zu of its numbers are off, "

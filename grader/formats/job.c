@@ -13,6 +13,7 @@ bool job_encode(const Job *job, Text *out) {
   json_add_string(header, "dataset", job->dataset.text);
   json_add_bool(header, "show_values", job->show_values);
   json_add_bool(header, "detailed", job->detailed);
+  json_add_bool(header, "measures_error", job->measures_error);
   rules_to_json(&job->rules, json_add_object(header, "rules"));
   json_write(header, out);
   text_add(out, "\n", 1);
@@ -34,6 +35,7 @@ bool job_decode(Bytes bytes, Job *job, Error *error) {
                .file_name = source_file_name(json_string(header, "file_name"), (Language)language),
                .show_values = json_bool(header, "show_values"),
                .detailed = json_bool(header, "detailed"),
+               .measures_error = json_bool(header, "measures_error"),
                .source = {newline + 1, bytes.end}};
   FORMAT(job->dataset.text, "%s", json_string(header, "dataset"));
   return rules_from_json(json_get(header, "rules"), &job->rules, error);

@@ -13,10 +13,11 @@ typedef struct {
   Rules rules;
   Language language;
   FileName file_name;
-  Hash dataset;     /* empty for the sample data */
-  bool show_values; /* never on hidden data */
-  bool detailed;    /* whether the profile's timeline is long */
-  Bytes source;     /* as it was sent */
+  Hash dataset;        /* empty for the sample data */
+  bool show_values;    /* never on hidden data */
+  bool detailed;       /* whether the profile's timeline is long */
+  bool measures_error; /* whether the report says how close the worst element came */
+  Bytes source;        /* as it was sent */
 } Job;
 
 bool job_encode(const Job *job, Text *out);

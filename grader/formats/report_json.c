@@ -122,6 +122,8 @@ static const Field PROFILE[] = {
 
 static const Field PROFILE_OF_REPORT[] = {OBJECT_FIELD(Report, profile, PROFILE), {0}};
 
+static const Field WORST_ERROR[] = {FIELD(Report, worst_error, REAL), {0}};
+
 static const Field REPORT[] = {
     FIELD(Report, message, STRING),
     LIST_FIELD(Report, diagnostics, diagnostic_count, DIAGNOSTIC),
@@ -194,6 +196,7 @@ void report_to_json(const Report *report, cJSON *object) {
   verdict_to_json(report->status, &report->figures, object);
   write_fields(ELEMENTS, graded ? &report->figures : NULL, object);
   write_fields(REPORT, report, object);
+  if (report->worst_error > 0) write_fields(WORST_ERROR, report, object);
   write_fields(PROFILE_OF_REPORT, graded ? report : NULL, object);
 }
 
@@ -239,6 +242,7 @@ Report *report_decode(Bytes bytes) {
   read_fields(FIGURES, object, &report->figures);
   read_fields(ELEMENTS, object, &report->figures);
   read_fields(REPORT, object, report);
+  read_fields(WORST_ERROR, object, report);
   read_fields(PROFILE_OF_REPORT, object, report);
   return report;
 }

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "grader/formats/problem_words.h"
 #include "grader/rater/profile.h"
 #include "sim/instructions.h"
 
@@ -12,12 +13,13 @@ typedef struct {
   size_t offset;
   bool whole; /* an int64_t, not a double */
   double least, most;
+  const WordSetting *words; /* if it is no number */
 } Setting;
 
 #define WHOLE(section, key, member, least, most) \
-  { section, key, offsetof(Rules, member), true, least, most }
+  { section, key, offsetof(Rules, member), true, least, most, NULL }
 #define REAL(section, key, member, least, most) \
-  { section, key, offsetof(Rules, member), false, least, most }
+  { section, key, offsetof(Rules, member), false, least, most, NULL }
 
 /* The bounds keep every count, and its products in the scheduler, far from overflow. */
 static const Setting SETTINGS[] = {
@@ -25,6 +27,7 @@ static const Setting SETTINGS[] = {
     WHOLE("problem", "dimension", dimension, 1, 1 << 20),
     REAL("problem", "absolute_tolerance", absolute_tolerance, 0, 1e6),
     REAL("problem", "relative_tolerance", relative_tolerance, 0, 1),
+    WHOLE("machine", "sram_capacity", sram_capacity, 0, 1e12),
     WHOLE("machine", "hbm_factor", hbm_factor, 1, 1e6),
     REAL("score", "cycle_target", score.cycle_target, 1, 1e15),
     REAL("score", "cycle_cap", score.cycle_cap, 1e-3, 1e6),
@@ -48,15 +51,24 @@ static const Setting SETTINGS[] = {
     WHOLE("limits", "unfinished", limits.unfinished, 1, 1e6),
 };
 
-enum { SETTING_COUNT = COUNT_OF(SETTINGS) + INSTRUCTION_COUNT };
+enum { SETTING_COUNT = COUNT_OF(SETTINGS) + WORD_SETTING_COUNT + INSTRUCTION_COUNT };
 
-/* After the table come the instructions' costs. */
+/* After the table come the settings in words, and then the instructions' costs. */
 static Setting setting_at(size_t index) {
   if (index < COUNT_OF(SETTINGS)) return SETTINGS[index];
-  const size_t op = index - COUNT_OF(SETTINGS);
-  return (Setting){
-      "costs",  INSTRUCTIONS[op].name, offsetof(Rules, costs) + op * sizeof(int64_t), true, 0,
-      MOST_COST};
+  index -= COUNT_OF(SETTINGS);
+  if (index < WORD_SETTING_COUNT)
+    return (Setting){.section = WORD_SETTINGS[index].section,
+                     .key = WORD_SETTINGS[index].key,
+                     .words = &WORD_SETTINGS[index]};
+  const size_t op = index - WORD_SETTING_COUNT;
+  return (Setting){"costs",
+                   INSTRUCTIONS[op].name,
+                   offsetof(Rules, costs) + op * sizeof(int64_t),
+                   true,
+                   0,
+                   MOST_COST,
+                   NULL};
 }
 
 bool rules_key(size_t index, const char **section, const char **key) {
@@ -78,6 +90,7 @@ bool parse_number(const char *key, const char *text, bool whole, double least, d
 
 bool rules_set(Rules *rules, size_t index, const char *value, Error *error) {
   const Setting setting = setting_at(index);
+  if (setting.words) return setting.words->parse(value, rules, error);
   double number;
   if (!parse_number(setting.key, value, setting.whole, setting.least, setting.most, &number, error))
     return false;
@@ -93,8 +106,13 @@ void rules_to_json(const Rules *rules, cJSON *object) {
     cJSON *section = cJSON_GetObjectItemCaseSensitive(object, setting.section);
     if (!section) section = json_add_object(object, setting.section);
     const void *at = (const char *)rules + setting.offset;
-    if (setting.whole) json_add_integer(section, setting.key, *(const int64_t *)at);
-    if (!setting.whole) json_add_real(section, setting.key, *(const double *)at);
+    if (setting.words) {
+      json_add_string(section, setting.key, setting.words->show(rules).text);
+    } else if (setting.whole) {
+      json_add_integer(section, setting.key, *(const int64_t *)at);
+    } else {
+      json_add_real(section, setting.key, *(const double *)at);
+    }
   }
 }
 

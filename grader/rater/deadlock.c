@@ -87,7 +87,14 @@ static Cause elsewhere(const Replay *replay, const Record *waiter, MatrixId id) 
 static Cause find_cause(const Replay *replay, const Record *waiter, MatrixId id) {
   const Facts *facts = &replay->facts[id];
   if (facts->fate == FATE_LIVE) return elsewhere(replay, waiter, id);
-  const Record *maker = find_queued_call_on(replay, COMPUTE, id);
+  const Record *maker = find_queued_call_on(replay, COMPUTE, id),
+               *constant = find_queued_call_on(replay, TRANSFER, id);
+  if (!maker && constant && constant->op == OP_CONSTANT)
+    return (Cause){
+        phrase("comes from line %u, which is stuck behind a move", (unsigned)constant->line),
+        constant->line, "this constant waits in the transfer queue",
+        phrase("Constants and moves run strictly in order, so make the constant before the move "
+               "that is waiting.")};
   if (facts->fate == FATE_EMPTY || (maker && INSTRUCTIONS[waiter->op].queue == TRANSFER))
     return not_computed(replay, waiter, maker);
   return gone(replay, waiter, facts);

@@ -57,13 +57,42 @@ static inline Operand operand(const Replay *replay, MatrixId id) {
   return (Operand){replay->facts[id].block->values, shape.rows, shape.columns};
 }
 
-static inline int64_t work_of(const Step *step, const Operand *a) {
+static inline int64_t work_of(const Step *step, Shape a) {
   const int64_t written = shape_size(step->shape);
   switch (step->op) {
-  case OP_MATMUL: return written * (int64_t)a->columns;
-  case OP_SUM: return (int64_t)(a->rows * a->columns);
+  case OP_MATMUL: return written * a.columns;
+  case OP_SUM:
+  case OP_MAX: return shape_size(a);
   case OP_EXP: return written * WORK_PER_EXP;
   default: return written;
+  }
+}
+
+static inline int64_t bytes_after(const Step *step) {
+  return shape_size(step->shape) * format_bytes(step->format);
+}
+
+APART static void run_typed_kernel(Replay *replay, Step step, MatrixId b, Block *out) {
+  const Record *call = step.call;
+  const Bits mask = takes_mask(step.op) ? machine_mask(&replay->machine) : (Bits){0};
+  const size_t saturated =
+      typed_kernel(call, typed_at(replay, call->a), typed_at(replay, b), mask,
+                   (Typed){out->values, step.shape.rows, step.shape.columns, step.format});
+  if (saturated) warn_saturated(replay, &step, saturated);
+  const Record *coarsest = &replay->coarsest_convert;
+  if (step.op == OP_CONVERT && is_integer(format_type(step.format)) &&
+      (coarsest->op != OP_CONVERT || conversion_scale(call->b) > conversion_scale(coarsest->b)))
+    replay->coarsest_convert = *call;
+}
+
+static inline void run_kernel(Replay *replay, const Step *step, Block *out) {
+  const MatrixId a = step->call->a, b = INSTRUCTIONS[step->op].operands == 2 ? step->call->b : a;
+  if (step->op == OP_EXP) replay->exp_line = step->call->line;
+  if (KERNELS[step->op] && LIKELY(step->format == PLAIN_FLOAT)) {
+    const Operand left = operand(replay, a), right = operand(replay, b);
+    KERNELS[step->op](&left, &right, step->call, out->values);
+  } else {
+    run_typed_kernel(replay, *step, b, out);
   }
 }
 
@@ -80,9 +109,8 @@ static inline void note_use(Replay *replay, MatrixId id, uint32_t line) {
 static inline bool compute(Replay *replay, const Step *step) {
   const Record *call = step->call;
   const Instruction *instruction = &INSTRUCTIONS[step->op];
-  const Operand a = operand(replay, call->a);
-  const Operand b = instruction->operands == 2 ? operand(replay, call->b) : a;
-  if (step->op == OP_DIV && b.values[0] == 0) return fault_division(replay, call);
+  if (step->op == OP_DIV && typed_value(typed_at(replay, call->b), 0) == 0)
+    return fault_division(replay, call);
 
   Facts *target = &replay->facts[step->target];
   const int64_t size = shape_size(step->shape);
@@ -90,21 +118,22 @@ static inline bool compute(Replay *replay, const Step *step) {
       target->fate == FATE_LIVE ? shape_size(shape_of(replay, step->target)) : 0;
   if (replay->floats + size - replaced > replay->rules.limits.floats)
     return fault_limit(replay, LIMIT_FLOATS, call->line);
-  if (!spend_work(replay, work_of(step, &a), call->line)) return false;
-  Block *block = storage_take(&replay->storage, (size_t)size);
+  if (!spend_work(replay, work_of(step, shape_of(replay, call->a)), call->line)) return false;
+  Block *block = storage_take(&replay->storage, (size_t)size * held_floats(step->format));
   if (!block) return fault_limit(replay, LIMIT_RATER_MEMORY, call->line);
-  KERNELS[step->op](&a, &b, call, block->values);
+  run_kernel(replay, step, block);
 
   if (instruction->has_result) {
     if (replaced) warn_overwrite(replay, *step);
     if (step->from == IN_SRAM) profile_leave_sram(replay, step->target);
     target->made_line = call->line;
     target->is_input = false;
-    *counter(replay, step->to) += size;
+    *counter(replay, step->to) += bytes_after(step);
   }
   block->stay =
       instruction->has_result ? stay_from_now(replay, call->line, call->line) : target->block->stay;
-  block->serial = instruction->has_result ? ++replay->serials : target->block->serial;
+  block->serial =
+      instruction->has_result ? replay->serials[instruction->queue] += 2 : target->block->serial;
   if (replaced) storage_return(&replay->storage, target->block);
   replay->floats += size - replaced;
   target->block = block;
@@ -115,7 +144,7 @@ static inline bool compute(Replay *replay, const Step *step) {
 /* A needless move to SRAM takes from HBM as any other does. A needless move to HBM takes nothing
  * from SRAM, or it would hide what is there. */
 static inline void move(Replay *replay, const Step *step) {
-  const int64_t size = shape_size(step->shape);
+  const int64_t size = bytes_after(step);
   if (step->from == step->to) warn_redundant_move(replay, *step);
   *counter(replay, step->to) += size;
   if (step->to == IN_SRAM) replay->used.hbm -= size;
@@ -140,6 +169,9 @@ static inline void add_to_fingerprint(Replay *replay, const Step *step) {
   const uint64_t how =
       1 + step->op + (instruction->needs == NEEDS_PLACE ? 64 * (call->place + 8 * call->axis) : 0);
   uint64_t *hash = &replay->fingerprints[instruction->queue];
+  for (size_t i = 0; takes_mask(step->op) && i < words_for(machine_mask(&replay->machine).length);
+       ++i)
+    *hash = split_mix(*hash ^ machine_mask(&replay->machine).words[i]);
   *hash = ((*hash << 23 | *hash >> 41) + how + (a << 32 | b) * 0xBF58476D1CE4E5B9U) *
           0x9E3779B97F4A7C15U;
 }
@@ -153,7 +185,7 @@ static inline bool execute(Replay *replay, const Step *step) {
   case OP_TO_SRAM:
   case OP_TO_HBM: move(replay, step); return true;
   case OP_RELEASE:
-    *counter(replay, step->from) -= shape_size(step->shape);
+    *counter(replay, step->from) -= bytes_after(step);
     if (step->from == IN_SRAM) profile_leave_sram(replay, call->a);
     matrix_discard(replay, call->a, FATE_RELEASED, call->line);
     return true;
@@ -173,7 +205,7 @@ static inline void raise_peaks(Replay *replay, uint32_t line) {
   profiler->peak_line = line;
   profiler->peak_round = replay->round;
   profiler->peak_cycle = replay->machine.clock;
-  profiler->tallied_matrices = profiler->tallied_floats = profiler->idle_floats = 0;
+  profiler->tallied_matrices = profiler->tallied_bytes = profiler->idle_bytes = 0;
 }
 
 static inline void profile_step(Replay *replay, const Step *step) {
@@ -195,6 +227,8 @@ static inline bool finish(Op op, Replay *replay, const Record *run) {
   if (op != OP_RELEASE) add_to_fingerprint(replay, &step);
   if (!execute(replay, &step)) return false;
   machine_apply(&replay->machine, &step);
+  if (replay->used.sram > replay->peak.sram && replay->used.sram > replay->sram_room)
+    return fault_sram_full(replay, step);
   raise_peaks(replay, step.call->line);
   profile_step(replay, &step);
   if (run->b) print_step(replay, step);

@@ -2,9 +2,6 @@
  * matrices, and what to change. Each function returns false, to end the replay. */
 #include "grader/rater/state.h"
 
-#define FAULT(code, call, ...) \
-  report_fail(replay->report, STATUS_FAULT, code, (call)->line, __VA_ARGS__)
-
 static Diagnostic *counted_limit(Replay *replay, Status status, uint32_t line, int64_t limit,
                                  const char *what) {
   return report_fail(replay->report, status, STATUS_NAMES[status], line,
@@ -190,7 +187,10 @@ bool fault_halt(Replay *replay, uint32_t run_line) {
   case HALT_WRITE_DURING_MOVE:
     if (move) explain_write_during_move(replay, compute, move);
     break;
-  case HALT_SHAPE_MISMATCH: explain_shapes(replay, compute); break;
+  case HALT_SHAPE_MISMATCH:
+    (takes_mask(compute->op) ? explain_mask_shape : explain_shapes)(replay, compute);
+    break;
+  case HALT_TYPE_MISMATCH: explain_types(replay, compute); break;
   case HALT_INDEX_OUT_OF_RANGE: explain_index(replay, compute); break;
   default: fault_limit(replay, LIMIT_FLOATS, compute->line);
   }
@@ -251,6 +251,7 @@ bool fault_bad_matrix(Replay *replay, const Record *call, MatrixId id, const cha
 
 bool fault_misuse(Replay *replay, const Record *call) {
   if (call->b == MISUSE_BAD_MATRIX) return fault_bad_matrix(replay, call, call->a, "matrix");
+  if (call->b >= MISUSE_NO_MASKS && call->b < MISUSE_COUNT) return fault_mask_misuse(replay, call);
   if (call->b >= MISUSE_COUNT ||
       (call->b != MISUSE_VALUES && !machine_has(&replay->machine, call->a)))
     return fault_garbled(replay, "an unknown kind of misuse");

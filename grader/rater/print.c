@@ -4,7 +4,8 @@
 /* A larger matrix shows its corners only; whole, it would push everything else out of the log. */
 enum { MOST_SHOWN_WHOLE = 1024, EDGE_ROWS = 4, EDGE_COLUMNS = 8 };
 
-static void print_row(Log *log, const float *values, size_t columns, bool abridged) {
+static void print_row(Log *log, Typed matrix, size_t row, bool abridged) {
+  const size_t columns = matrix.columns;
   log_add_string(log, " ");
   for (size_t j = 0; j < columns; ++j) {
     if (abridged && j == EDGE_COLUMNS && columns > 2 * (size_t)EDGE_COLUMNS) {
@@ -12,20 +13,20 @@ static void print_row(Log *log, const float *values, size_t columns, bool abridg
       j = columns - EDGE_COLUMNS;
     }
     char number[24];
-    FORMAT(number, " %.7g", values[j]);
+    FORMAT(number, " %.7g", typed_value(matrix, row * columns + j));
     log_add_string(log, number);
   }
   log_add_string(log, "\n");
 }
 
-static void print_values(Log *log, const float *values, Shape shape) {
+static void print_values(Log *log, Typed matrix, Shape shape) {
   const bool abridged = shape_size(shape) > MOST_SHOWN_WHOLE;
   for (size_t i = 0; i < shape.rows; ++i) {
     if (abridged && i == EDGE_ROWS && shape.rows > 2 * EDGE_ROWS) {
       log_add_string(log, "  ...\n");
       i = shape.rows - EDGE_ROWS;
     }
-    print_row(log, values + i * shape.columns, shape.columns, abridged);
+    print_row(log, matrix, i, abridged);
   }
 }
 
@@ -36,7 +37,7 @@ bool print_matrix(Replay *replay, const Record *call) {
   log_add_string(&replay->log, phrase("line %u: %s\n", (unsigned)call->line, described.text).text);
   if (!call->b || !replay->show_values || facts->fate != FATE_LIVE) return true;
   if (!spend_work(replay, shape_size(shape), call->line)) return false;
-  print_values(&replay->log, facts->block->values, shape);
+  print_values(&replay->log, typed_at(replay, call->a), shape);
   return true;
 }
 

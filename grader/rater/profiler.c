@@ -26,11 +26,11 @@ LineSlot *profiler_find_line(Profiler *profiler, uint32_t key, QueueId queue) {
 void profile_tally(Replay *replay, MatrixId id) {
   Profiler *profiler = &replay->profiler;
   const Stay *stay = &replay->facts[id].block->stay;
-  const int64_t floats = shape_size(shape_of(replay, id));
+  const int64_t bytes = bytes_of(replay, id);
   const uint32_t idle_after = stay->used < profiler->peak_step ? stay->used_line + 1 : 0;
   profiler->tallied_matrices++;
-  profiler->tallied_floats += floats;
-  if (idle_after) profiler->idle_floats += floats;
+  profiler->tallied_bytes += bytes;
+  if (idle_after) profiler->idle_bytes += bytes;
   for (size_t probe = 0; probe < MOST_PROBES; ++probe) {
     Tally *tally = &profiler->tallies[(stay->made_line * 31 + idle_after + probe) % TALLY_SLOTS];
     if (tally->peak_step != profiler->peak_step)
@@ -38,7 +38,7 @@ void profile_tally(Replay *replay, MatrixId id) {
     if (tally->made_line != stay->made_line || tally->idle_after != idle_after) continue;
     if (!tally->name) tally->name = replay->facts[id].name;
     tally->matrices++;
-    tally->floats += floats;
+    tally->bytes += bytes;
     return;
   }
 }
@@ -55,9 +55,9 @@ static int by_wait(const void *first, const void *second) {
   return a->waited != b->waited ? descending(a->waited, b->waited) : -descending(a->key, b->key);
 }
 
-static int by_floats(const void *first, const void *second) {
+static int by_bytes(const void *first, const void *second) {
   const Tally *a = first, *b = second;
-  if (a->floats != b->floats) return descending(a->floats, b->floats);
+  if (a->bytes != b->bytes) return descending(a->bytes, b->bytes);
   return a->made_line != b->made_line ? -descending(a->made_line, b->made_line)
                                       : -descending(a->idle_after, b->idle_after);
 }
@@ -98,7 +98,7 @@ static void write_lines(Profiler *profiler, Profile *profile) {
 }
 
 static Holding holding_of(const Replay *replay, const Tally *tally, bool idle) {
-  Holding holding = {tally->made_line, "", tally->matrices, tally->floats,
+  Holding holding = {tally->made_line, "", tally->matrices, floats_in(tally->bytes),
                      idle ? tally->idle_after - 1 : 0};
   const char *name = names_get(&replay->names, tally->name);
   if (name) FORMAT(holding.name, "%s", phrase_clean_string(name).text);
@@ -112,22 +112,23 @@ static void merge_by_line(Tally *tallies, size_t count) {
     while (first->made_line != tallies[i].made_line) ++first;
     if (first == &tallies[i]) continue;
     first->matrices += tallies[i].matrices;
-    first->floats += tallies[i].floats;
-    tallies[i].floats = 0;
+    first->bytes += tallies[i].bytes;
+    tallies[i].bytes = 0;
   }
 }
 
 /* What finds no room, here or in the tallies, shares a last group, so that the groups add up. */
 static void write_live(const Replay *replay, Tally *tallies, size_t count, Peak *peak) {
   Holding rest = {.matrices = replay->profiler.tallied_matrices,
-                  .floats = replay->profiler.tallied_floats};
+                  .floats = replay->profiler.tallied_bytes}; /* in bytes until it is added */
   merge_by_line(tallies, count);
-  qsort(tallies, count, sizeof *tallies, by_floats);
-  for (size_t i = 0; i < count && i < MAX_HOLDINGS - 1 && tallies[i].floats > 0; ++i) {
+  qsort(tallies, count, sizeof *tallies, by_bytes);
+  for (size_t i = 0; i < count && i < MAX_HOLDINGS - 1 && tallies[i].bytes > 0; ++i) {
     peak->live[peak->live_count++] = holding_of(replay, &tallies[i], false);
     rest.matrices -= tallies[i].matrices;
-    rest.floats -= tallies[i].floats;
+    rest.floats -= tallies[i].bytes;
   }
+  rest.floats = floats_in(rest.floats);
   if (rest.matrices) peak->live[peak->live_count++] = rest;
 }
 
@@ -137,7 +138,7 @@ static void write_holdings(Replay *replay, Peak *peak) {
   size_t count = 0;
   for (size_t i = 0; profiler->peak_step && i < TALLY_SLOTS; ++i)
     if (tallies[i].peak_step == profiler->peak_step) tallies[count++] = tallies[i];
-  qsort(tallies, count, sizeof *tallies, by_floats);
+  qsort(tallies, count, sizeof *tallies, by_bytes);
   for (size_t i = 0; i < count && peak->idle_count < MAX_HOLDINGS; ++i)
     if (tallies[i].idle_after)
       peak->idle[peak->idle_count++] = holding_of(replay, &tallies[i], true);
@@ -149,12 +150,12 @@ static void write_peak(Replay *replay, Peak *peak) {
   for (MatrixId id = 0; replay->used.sram > 0 && id < replay->machine.cell_count; ++id)
     if (place_of(replay, id) == IN_SRAM) profile_leave_sram(replay, id);
   const int64_t last_round = replay->rules.rounds - 1; /* which has all that follows its commit */
-  *peak = (Peak){.floats = replay->peak.sram,
+  *peak = (Peak){.floats = floats_in(replay->peak.sram),
                  .round = profiler->peak_round < last_round ? profiler->peak_round : last_round,
                  .line = profiler->peak_line,
                  .cycle = profiler->peak_cycle,
-                 .idle_floats = profiler->idle_floats,
-                 .lost_floats = replay->peak.sram - profiler->tallied_floats};
+                 .idle_floats = floats_in(profiler->idle_bytes),
+                 .lost_floats = floats_in(replay->peak.sram - profiler->tallied_bytes)};
   write_holdings(replay, peak);
 }
 

@@ -20,7 +20,7 @@ typedef struct {
   uint32_t peak_step;             /* the slot is free unless this is the latest peak's */
   uint32_t made_line, idle_after; /* the second is a line plus 1, or 0 if they were still needed */
   uint32_t name;
-  int64_t matrices, floats;
+  int64_t matrices, bytes;
 } Tally;
 
 typedef struct {
@@ -29,7 +29,7 @@ typedef struct {
   Track tracks[QUEUE_COUNT];
   uint32_t peak_step, peak_line;
   int64_t peak_round, peak_cycle;
-  int64_t tallied_matrices, tallied_floats, idle_floats;
+  int64_t tallied_matrices, tallied_bytes, idle_bytes;
   size_t line_count;
   LineSlot other_lines[QUEUE_COUNT];
   LineSlot lines[LINE_SLOTS];

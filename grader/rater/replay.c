@@ -12,6 +12,10 @@ Replay *replay_new(const ReplayOptions *options, const float *data, Report *repo
   replay->rules = options->rules;
   replay->language = options->language;
   replay->show_values = options->show_values;
+  replay->measures_error = options->measures_error;
+  replay->extensions = options->language == LANGUAGE_C ? (unsigned)options->rules.extensions : 0;
+  replay->sram_room = options->rules.sram_capacity ? options->rules.sram_capacity * 4 : INT64_MAX;
+  replay->serials[TRANSFER] = 1;
   replay->data = data;
   replay->report = report;
   const size_t spans = options->detailed ? DETAILED_SPANS : BRIEF_SPANS;
@@ -43,9 +47,21 @@ static inline bool need_matrix(Replay *replay, const Record *call, MatrixId id, 
   return machine_has(&replay->machine, id) || fault_bad_matrix(replay, call, id, role);
 }
 
+static bool check_extension(Replay *replay, const Record *call) {
+  const unsigned extension = INSTRUCTIONS[call->op].extension;
+  if (!(replay->extensions & extension)) return fault_extension(replay, call, extension);
+  if (call->op == OP_CONSTANT && call->a != NULL_MATRIX)
+    return fault_garbled(replay, "a constant with an operand");
+  if (!takes_mask(call->op)) return true;
+  if (!replay->open_mask) return fault_garbled(replay, "an instruction without its mask");
+  replay->open_mask = NULL;
+  return true;
+}
+
 static inline bool read_instruction(Op op, Replay *replay, const Record *call) {
   const Instruction *instruction = &INSTRUCTIONS[op];
   const Machine *machine = &replay->machine;
+  if (instruction->extension && !check_extension(replay, call)) return false;
   if (instruction->operands > 0 && !need_matrix(replay, call, call->a, "operand")) return false;
   if (instruction->operands > 1 && !need_matrix(replay, call, call->b, "second operand"))
     return false;
@@ -89,7 +105,26 @@ static bool open_payload(Replay *replay, const Record *call, size_t bytes) {
   return true;
 }
 
+/* A mask's words count as work, which bounds them. */
+static bool read_mask(Replay *replay, const Record *call) {
+  if (!(replay->extensions & EXTENSION_MASKS))
+    return fault_extension(replay, call, EXTENSION_MASKS);
+  if (replay->open_mask || call->b > INT32_MAX) return fault_garbled(replay, "a stray mask");
+  if (!spend_work(replay, (int64_t)words_for(call->b), call->line)) return false;
+  replay->open_mask = machine_add_mask(&replay->machine, call->b);
+  return replay->open_mask ? open_payload(replay, call, words_for(call->b) * sizeof(uint64_t))
+                           : fault_limit(replay, LIMIT_RATER_MEMORY, call->line);
+}
+
+static bool read_mask_words(Replay *replay, const Record *piece) {
+  const size_t done = 2 * replay->payload_count++, left = words_for(replay->open_call.b) - done;
+  memcpy(replay->open_mask + done, piece, (left < 2 ? left : 2) * sizeof(uint64_t));
+  if (--replay->payload_missing == 0) bits_trim(replay->open_mask, replay->open_call.b);
+  return true;
+}
+
 APART static bool read_payload(Replay *replay, const Record *piece) {
+  if (replay->open_call.op == OP_MASK) return read_mask_words(replay, piece);
   memcpy(&replay->payload[replay->payload_count++], piece, sizeof *piece);
   if (--replay->payload_missing > 0) return true;
   return names_add(&replay->names, (const char *)replay->payload, replay->open_call.b) ||
@@ -105,6 +140,7 @@ static bool read_bookkeeping(Replay *replay, const Record *call) {
   case OP_TEXT:
     if (call->b == 0 || call->b > MAX_NAME_LENGTH) return fault_garbled(replay, "a bad name");
     return open_payload(replay, call, call->b);
+  case OP_MASK: return read_mask(replay, call);
   case OP_NAME:
     return need_matrix(replay, call, call->a, "matrix") && read_name(replay, call->a, call->b);
   case OP_EARLY_SHAPE:
@@ -118,7 +154,8 @@ static bool read_bookkeeping(Replay *replay, const Record *call) {
 
 APART static bool read_other_call(Replay *replay, const Record *call) {
   switch (call->op) {
-  case OP_RUN: return execute_run(replay, call);
+  case OP_RUN:
+    return replay->open_mask ? fault_garbled(replay, "a stray mask") : execute_run(replay, call);
   case OP_QUERY: return rounds_query(replay, call);
   case OP_COMMIT:
     return need_matrix(replay, call, call->a, "answer") && rounds_commit(replay, call);

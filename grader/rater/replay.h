@@ -8,9 +8,10 @@
 
 typedef struct {
   Rules rules;
-  Language language; /* messages name calls as the student wrote them */
-  bool show_values;  /* never on hidden data */
-  bool detailed;     /* whether the timeline is long */
+  Language language;   /* messages name calls as the student wrote them */
+  bool show_values;    /* never on hidden data */
+  bool detailed;       /* whether the timeline is long */
+  bool measures_error; /* whether the report gets worst_error; never on hidden data */
 } ReplayOptions;
 
 typedef struct Replay Replay;

@@ -51,7 +51,8 @@ typedef struct {
 
 typedef struct {
   Status status;
-  Figures figures; /* only if graded */
+  Figures figures;    /* only if graded */
+  double worst_error; /* as a share of the tolerance; 0 unless it was asked for */
   char message[560];
   char fingerprint[33];                    /* of the instructions, if it is graded and ran any */
   Diagnostic diagnostics[MAX_DIAGNOSTICS]; /* errors first */

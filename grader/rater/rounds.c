@@ -1,4 +1,6 @@
 /* Hands out the inputs, marks the answers, and works out the figures. */
+#include <math.h>
+
 #include "grader/rater/dataset.h"
 #include "grader/rater/state.h"
 
@@ -14,7 +16,7 @@ bool rounds_start(Replay *replay) {
   const Shape shape = {1, (uint32_t)rules->dimension};
   for (size_t i = 0; i < 2 * (size_t)rules->rounds; ++i)
     if (!matrix_load(replay, key_id(i), shape, replay->data + i * shape.columns, 0)) return false;
-  replay->used.hbm = (int64_t)dataset_offset(rules, PART_COUNT);
+  replay->used.hbm = (int64_t)dataset_bytes(rules);
   replay->floats = (int64_t)dataset_offset(rules, PART_ANSWERS);
   return true;
 }
@@ -40,17 +42,21 @@ static int64_t count_right(Replay *replay, const Record *commit, Shape wanted) {
     warn_answer_shape(replay, commit);
     return 0;
   }
-  const Rules *rules = &replay->rules;
-  const Tolerance tolerance = {(float)rules->absolute_tolerance, (float)rules->relative_tolerance};
-  const float *expected = round_data(replay, PART_ANSWERS);
-  const Comparison found = compare_answer(replay->facts[commit->a].block->values, expected,
-                                          (size_t)shape_size(wanted), tolerance);
+  const Tolerance tolerance = rules_tolerance(&replay->rules);
+  const float *got = replay->facts[commit->a].block->values,
+              *expected = round_data(replay, PART_ANSWERS);
+  const size_t count = (size_t)shape_size(wanted);
+  const Comparison found = compare_answer(got, expected, count, tolerance);
+  if (replay->measures_error)
+    replay->report->worst_error =
+        fmax(replay->report->worst_error, worst_error(got, expected, count, tolerance));
   if (found.wrong > 0) warn_wrong_values(replay, commit, expected, found);
   return shape_size(wanted) - (int64_t)found.wrong;
 }
 
 bool rounds_commit(Replay *replay, const Record *call) {
   if (!replay->has_query) return fault_query_order(replay, call);
+  if (format_at(replay, call->a) != PLAIN_FLOAT) return fault_answer_type(replay, call);
   const Shape wanted = query_shape(&replay->rules, replay->round);
   const int64_t right = count_right(replay, call, wanted);
   if (right < shape_size(wanted)) warn_unrun(replay, call);
@@ -70,8 +76,8 @@ bool rounds_commit(Replay *replay, const Record *call) {
 
 static Figures figures_of(const Replay *replay) {
   const Rules *rules = &replay->rules;
-  Figures figures = {.max_hbm = replay->peak.hbm,
-                     .max_sram = replay->peak.sram,
+  Figures figures = {.max_hbm = floats_in(replay->peak.hbm),
+                     .max_sram = floats_in(replay->peak.sram),
                      .cycles = replay->machine.clock,
                      .elements = (int64_t)rules_query_floats(rules, rules->rounds)};
   figures.wrong_elements = figures.elements - replay->right_elements;
@@ -83,6 +89,7 @@ static Figures figures_of(const Replay *replay) {
 
 void rounds_finish(Replay *replay) {
   warn_unrun(replay, NULL);
+  warn_saturated_somewhere(replay);
   if (replay->round < replay->rules.rounds) warn_rounds_missing(replay);
   Report *report = replay->report;
   const Figures figures = report->figures = figures_of(replay);

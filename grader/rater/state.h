@@ -9,6 +9,7 @@
 #include "sim/hot.h"
 #include "sim/kernels.h"
 #include "sim/machine.h"
+#include "sim/typed_kernels.h"
 
 typedef enum { FATE_EMPTY, FATE_LIVE, FATE_RELEASED, FATE_COMMITTED } Fate;
 
@@ -30,7 +31,7 @@ typedef struct {
 } Names;
 
 typedef struct {
-  int64_t hbm, sram;
+  int64_t hbm, sram; /* in bytes */
 } Counters;
 
 typedef enum {
@@ -40,6 +41,7 @@ typedef enum {
   WARN_SHAPE_BEFORE_RUN,
   WARN_ANSWER_NOT_IN_HBM, /* those from here on explain a lost score */
   WARN_ANSWER_SHAPE,
+  WARN_SATURATED,
   WARN_WRONG_VALUES,
   WARN_UNRUN_INSTRUCTIONS,
   WARN_ROUNDS_MISSING,
@@ -48,7 +50,8 @@ typedef enum {
 struct Replay {
   Rules rules;
   Language language;
-  bool show_values;
+  bool show_values, measures_error;
+  unsigned extensions; /* those that this solution may use */
   const float *data;
   Report *report;
   bool ended;
@@ -59,6 +62,7 @@ struct Replay {
   Storage storage;
   Names names;
   Counters used, peak;
+  int64_t sram_room; /* in bytes */
 
   int64_t round, round_start, right_elements;
   bool has_query;
@@ -71,9 +75,14 @@ struct Replay {
   Record open_call; /* one whose payload is still arriving */
   Record payload[MAX_PAYLOAD / sizeof(Record)];
   size_t payload_count, payload_missing;
+  uint64_t *open_mask; /* where its words go, until an instruction takes it */
+
+  uint32_t exp_line; /* these three are for explaining wrong values */
+  Record coarsest_convert;
+  bool has_saturated;
 
   uint32_t warning_keys[MAX_DIAGNOSTICS]; /* code and line of each warning in the report */
-  uint32_t serials;                       /* handed out so far */
+  uint32_t serials[QUEUE_COUNT];          /* the last of each queue: even and odd */
   uint64_t fingerprints[QUEUE_COUNT];
 
   Log log;
@@ -114,7 +123,24 @@ APART bool fault_query_order(Replay *replay, const Record *call);
 APART bool fault_bad_matrix(Replay *replay, const Record *call, MatrixId id, const char *role);
 APART bool fault_misuse(Replay *replay, const Record *call);
 
+#define FAULT(code, call, ...) \
+  report_fail(replay->report, STATUS_FAULT, code, (call)->line, __VA_ARGS__)
+
+/* extension_faults.c */
+APART bool fault_extension(Replay *replay, const Record *call, unsigned extension);
+APART bool fault_sram_full(Replay *replay, Step step);
+bool fault_answer_type(Replay *replay, const Record *commit);
+bool fault_mask_misuse(Replay *replay, const Record *call);
+void explain_mask_shape(Replay *replay, const Record *call);
+void explain_types(Replay *replay, const Record *call);
+
+/* causes.c */
+void explain_wrong_values(const Replay *replay, const Record *commit, Comparison found,
+                          Diagnostic *out);
+
 /* warnings.c */
+void warn_saturated(Replay *replay, const Step *step, size_t count);
+void warn_saturated_somewhere(Replay *replay);
 APART void warn_redundant_move(Replay *replay, Step step);
 APART void warn_overwrite(Replay *replay, Step step);
 APART void warn_bad_reshape(Replay *replay, const Record *call);
@@ -162,6 +188,21 @@ static inline Shape shape_of(const Replay *replay, MatrixId id) {
 
 static inline Memory place_of(const Replay *replay, MatrixId id) {
   return (Memory)replay->machine.cells[id].place;
+}
+
+static inline Format format_at(const Replay *replay, MatrixId id) {
+  return replay->machine.cells[id].format;
+}
+
+static inline int64_t bytes_of(const Replay *replay, MatrixId id) {
+  return shape_size(shape_of(replay, id)) * format_bytes(format_at(replay, id));
+}
+
+/* NULL_MATRIX gives an empty one. */
+static inline Typed typed_at(const Replay *replay, MatrixId id) {
+  const Shape shape = shape_of(replay, id);
+  return (Typed){id ? replay->facts[id].block->values : NULL, shape.rows, shape.columns,
+                 format_at(replay, id)};
 }
 
 #endif

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "grader/rater/text.h"
+#include "sim/types.h"
 
 bool track_init(Track *track, size_t capacity) {
   *track =
@@ -37,8 +38,14 @@ void track_append(Track *track, Stretch next) {
 size_t track_write(const Track *track, Span *spans) {
   for (size_t i = 0; i < track->count; ++i) {
     const Stretch *from = &track->stretches[i];
-    spans[i] = (Span){from->start, from->end, from->busy,      from->count,
-                      from->line,  "",        from->sram_peak, from->sram_after};
+    spans[i] = (Span){from->start,
+                      from->end,
+                      from->busy,
+                      from->count,
+                      from->line,
+                      "",
+                      floats_in(from->sram_peak),
+                      floats_in(from->sram_after)};
     FORMAT(spans[i].op, "%s", INSTRUCTIONS[from->op].name);
   }
   return track->count;

@@ -1,5 +1,7 @@
 /* Warnings. None changes a figure. Those of one code and line are merged, and only the first is put
  * into words. On hidden data they say which elements are wrong, but never give a value. */
+#include <math.h>
+
 #include "grader/rater/state.h"
 
 static const char *const CODES[] = {
@@ -9,6 +11,7 @@ static const char *const CODES[] = {
     [WARN_SHAPE_BEFORE_RUN] = "shape_before_run",
     [WARN_ANSWER_NOT_IN_HBM] = "answer_not_in_hbm",
     [WARN_ANSWER_SHAPE] = "answer_shape",
+    [WARN_SATURATED] = "saturated",
     [WARN_WRONG_VALUES] = "wrong_values",
     [WARN_UNRUN_INSTRUCTIONS] = "unrun_instructions",
     [WARN_ROUNDS_MISSING] = "rounds_missing",
@@ -118,15 +121,31 @@ void warn_answer_shape(Replay *replay, const Record *commit) {
   FORMAT(out->help, "An answer has the shape of its query: one row for each of the query's rows.");
 }
 
-static const char *wrong_values_help(Comparison found, size_t size) {
-  if (found.infinite + found.nan > 0)
-    return "An exp that overflows gives infinity, and infinity divided by infinity gives NaN. "
-           "Check what goes into each exp.";
-  if (found.wrong < size / 2)
-    return "Most of the answer is right. Look at how that row or column is handled, and at steps "
-           "that lose precision.";
-  return "Round i uses keys and values 0 to i, in order, and softmax divides each row by the sum "
-         "of that row alone. In a practice run you can print a matrix to see its values.";
+#define SATURATED_HELP "Use a higher scale or a wider type."
+
+/* On hidden data, where and how often would be facts about the data. */
+void warn_saturated(Replay *replay, const Step *step, size_t count) {
+  replay->has_saturated = true;
+  Diagnostic *out = replay->show_values ? warn(replay, WARN_SATURATED, step->call->line) : NULL;
+  if (!out) return;
+  const TypeFacts *type = &TYPES[format_type(step->format)];
+  const int scale = format_scale(step->format);
+  FORMAT(out->message,
+         "%s of the %s elements from %s do not fit %s at scale %d, which holds %g to %g",
+         phrase_number((long long)count).text, phrase_number(shape_size(step->shape)).text,
+         call_name(replay, step->op).text, type->name, scale, ldexp((double)type->least, scale),
+         ldexp((double)type->most, scale));
+  FORMAT(out->help, SATURATED_HELP);
+}
+
+/* It comes at the end, since its place among the others would tell when. */
+void warn_saturated_somewhere(Replay *replay) {
+  Diagnostic *out =
+      replay->has_saturated && !replay->show_values ? warn(replay, WARN_SATURATED, 0) : NULL;
+  if (!out) return;
+  FORMAT(out->message,
+         "some elements did not fit their integer type, and became its nearest number");
+  FORMAT(out->help, SATURATED_HELP " A practice run names the lines.");
 }
 
 void warn_wrong_values(Replay *replay, const Record *commit, const float *expected,
@@ -146,7 +165,7 @@ void warn_wrong_values(Replay *replay, const Record *commit, const float *expect
          found.wrong == 1 ? "is" : "are", (unsigned long)(found.first_wrong / shape.columns),
          (unsigned long)(found.first_wrong % shape.columns), replay->show_values ? values.text : "",
          found.infinite + found.nan > 0 ? specials.text : "");
-  FORMAT(out->help, "%s", wrong_values_help(found, (size_t)shape_size(shape)));
+  explain_wrong_values(replay, commit, found, out);
 }
 
 void warn_unrun(Replay *replay, const Record *commit) {

@@ -40,7 +40,8 @@ const char *place_constant(const Replay *replay, Memory place) {
 Phrase call_name(const Replay *replay, Op op) {
   const bool c = replay->language == LANGUAGE_C;
   if (op < INSTRUCTION_COUNT)
-    return c ? phrase("gpu_%s", INSTRUCTIONS[op].name) : phrase("%s", INSTRUCTIONS[op].cxx_name);
+    return c || INSTRUCTIONS[op].extension ? phrase("gpu_%s", INSTRUCTIONS[op].name)
+                                           : phrase("%s", INSTRUCTIONS[op].cxx_name);
   switch (op) {
   case OP_RUN: return phrase("%s", c ? "gpu_run" : "Run");
   case OP_QUERY: return phrase("%s", c ? "rater_next_query" : "GetNextQuery");
@@ -65,12 +66,19 @@ Phrase shape_text(Shape shape) {
   return phrase("%lux%lu", (unsigned long)shape.rows, (unsigned long)shape.columns);
 }
 
+static Phrase format_text(Format format) {
+  const Type type = format_type(format);
+  if (is_integer(type)) return phrase(" %s at scale %d", TYPES[type].name, format_scale(format));
+  return type == TYPE_FLOAT ? phrase("%s", "") : phrase(" %s", TYPES[type].name);
+}
+
 Phrase matrix_described(const Replay *replay, MatrixId id) {
   const Memory place = place_of(replay, id);
   const char *where = place == IN_HBM ? "in HBM" : place == IN_SRAM ? "in SRAM" : "nowhere";
   if (id == replay->machine.in_flight) where = "being moved";
-  return phrase("%s (%s, %s)", matrix_called(replay, id).text,
-                shape_text(shape_of(replay, id)).text, where);
+  return phrase("%s (%s%s, %s)", matrix_called(replay, id).text,
+                shape_text(shape_of(replay, id)).text, format_text(format_at(replay, id)).text,
+                where);
 }
 
 const Record *find_call_on(const Replay *replay, QueueId queue, size_t from, size_t to,

@@ -42,7 +42,8 @@ static bool start_host(Execution *execution, Walls walls, const Job *job, int tr
 }
 
 static bool start_rater(Execution *execution, const Job *job, int dataset, Error *error) {
-  const ReplayOptions options = {job->rules, job->language, job->show_values, job->detailed};
+  const ReplayOptions options = {job->rules, job->language, job->show_values, job->detailed,
+                                 job->measures_error};
   AUTO_CLOSE int program = -1, end = -1;
   if (!make_memory_file(rater_program(), &program, error) ||
       !make_pipe(&execution->rater_end, &end, error) ||

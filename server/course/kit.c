@@ -4,9 +4,11 @@
 
 #include <string.h>
 
+#include "grader/formats/problem_words.h"
 #include "grader/run/toolchain.h"
 #include "sandbox/embed.h"
 #include "server/store/assignments.h"
+#include "sim/instructions.h"
 
 EMBED(starter, "examples/starter.c")
 EMBED(common_part, BUILD_FOLDER "/kit.tar")
@@ -26,15 +28,45 @@ typedef struct {
 _Static_assert(sizeof(TarHeader) == BLOCK, "a header is one block");
 _Static_assert(sizeof(Rules) % sizeof(uint64_t) == 0, "the rules travel as 64-bit words");
 
-void assignment_header(const Assignment *assignment, Language language, Text *out) {
-  (void)assignment;
-  text_add_bytes(out, toolchain_header(language));
+static void describe(const Assignment *assignment, Text *out) {
+  text_printf(out, "/* For the assignment '%s':\n", assignment->name);
+  rules_describe(&assignment->rules, out);
+  text_add_string(out, " */\n\n");
 }
 
+/* The header marks each part that belongs to an extension. */
+static bool starts_unwanted_part(const char *line, const Rules *rules) {
+  for (unsigned each = 1; each <= EXTENSION_TYPES; each <<= 1) {
+    const Phrase mark = phrase("/* Extension: %s */", extension_name(each));
+    if (!(rules->extensions & each) && strncmp(line, mark.text, strlen(mark.text)) == 0)
+      return true;
+  }
+  return false;
+}
+
+static const char *after_line(const char *at) {
+  return at + strcspn(at, "\n") + (strchr(at, '\n') != NULL);
+}
+
+void assignment_header(const Assignment *assignment, Language language, Text *out) {
+  describe(assignment, out);
+  for (const char *line = toolchain_header(language).start, *next; *line; line = next) {
+    const char *end =
+        starts_unwanted_part(line, &assignment->rules) ? strstr(line, "/* End of ") : NULL;
+    next = after_line(end ? end : line);
+    if (end) next += *next == '\n';
+    if (!end) text_add_bytes(out, (Bytes){line, next});
+  }
+}
+
+/* The built-in starter suits any problem, but only the course's goes without saying. */
 void assignment_starter(Store *store, const Assignment *assignment, Text *out) {
   const size_t before = out->length;
+  const Rules usual = rules_default();
   assignments_starter(store, assignment->id, out);
-  if (out->length == before) text_add_bytes(out, starter());
+  if (out->length > before) return;
+  if (!rules_share_data(&assignment->rules, &usual)) describe(assignment, out);
+  text_add_bytes(out, starter());
 }
 
 static TarHeader header_of(const char *name, size_t size) {

@@ -6,6 +6,7 @@
 #include "server/course/standing.h"
 #include "server/store/assignments.h"
 #include "server/store/jobs.h"
+#include "sim/instructions.h"
 
 /* The stored JSON is passed on as it is, which keeps every digit and saves parsing it. */
 void view_join(const cJSON *head, Bytes report, Text *out) {
@@ -138,6 +139,10 @@ void view_assignment(Store *store, const Assignment *assignment, const char *roo
     if (assignment_takes(assignment, (Language)language))
       json_add_string(languages, NULL, LANGUAGE_NAMES[language]);
   rules_to_json(&assignment->rules, object);
+  for (Op op = 0; op < INSTRUCTION_COUNT; ++op)
+    if (!rules_allow(&assignment->rules, op))
+      cJSON_DeleteItemFromObjectCaseSensitive(cJSON_GetObjectItemCaseSensitive(object, "costs"),
+                                              INSTRUCTIONS[op].name);
   json_add_string(object, "score_formula", score_formula(&assignment->rules.score).text);
   add_terms(assignment, object);
   AUTO_TEXT Text statement = {0};

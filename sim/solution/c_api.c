@@ -4,11 +4,9 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
-#include "sim/solution/client.h"
-
-#define SIMULATOR_LIBRARY
-#include "sim/solution/simulator.h"
+#include "sim/solution/c_api.h"
 
 _Static_assert((int)HBM == IN_HBM && (int)SRAM == IN_SRAM && (int)NOWHERE == IN_NOWHERE,
                "places cross into the trace as they are");
@@ -69,6 +67,42 @@ HOT void gpu_release(Gpu *gpu, Matrix *a)                { act(OP_RELEASE, gpu, 
 HOT void gpu_to_sram(Gpu *gpu, Matrix *a)                { act(OP_TO_SRAM, gpu, a, 0, NOWHERE); }
 HOT void gpu_to_hbm(Gpu *gpu, Matrix *a)                 { act(OP_TO_HBM, gpu, a, 0, NOWHERE); }
 // clang-format on
+
+Matrix *gpu_max(Gpu *gpu, Matrix *a) { return produce(OP_MAX, gpu, a, NULL, 0, SRAM); }
+
+Matrix *gpu_constant(Gpu *gpu, float value) {
+  uint32_t bits;
+  memcpy(&bits, &value, sizeof bits);
+  return produce(OP_CONSTANT, gpu, NULL, NULL, bits, SRAM);
+}
+
+Mask *rater_mask(Rater *rater, size_t row) { return mask_of_row(number_of(rater), row); }
+
+Matrix *gpu_select(Gpu *gpu, Matrix *a, const Mask *mask, Matrix *scalar) {
+  client_offer_mask(number_of(gpu), mask_bits(mask, number_of(gpu)));
+  return produce(OP_SELECT, gpu, a, scalar, 0, SRAM);
+}
+
+Matrix *gpu_gather(Gpu *gpu, Matrix *a, const Mask *mask, size_t axis, Place place) {
+  client_offer_mask(number_of(gpu), mask_bits(mask, number_of(gpu)));
+  return produce(OP_GATHER, gpu, a, NULL, axis, place);
+}
+
+Matrix *gpu_convert(Gpu *gpu, Matrix *a, ElementType type, int scale, Place place) {
+  const unsigned own =
+      type >= BOOL && type <= DOUBLE ? (type + TYPE_COUNT - FLOAT) % TYPE_COUNT : TYPE_COUNT;
+  return produce(OP_CONVERT, gpu, a, NULL, conversion_pack(own, scale), place);
+}
+
+ElementType matrix_type(const Matrix *a) {
+  return (ElementType)(BOOL +
+                       (format_type(client_look(matrix_line, number_of(a)).format) + FLOAT - BOOL) %
+                           TYPE_COUNT);
+}
+
+int matrix_scale(const Matrix *a) {
+  return format_scale(client_look(matrix_line, number_of(a)).format);
+}
 
 void gpu_run(Gpu *gpu) { client_run(number_of(gpu), false); }
 

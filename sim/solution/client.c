@@ -95,13 +95,16 @@ MatrixId client_value_id(size_t round) { return value_id(&client.rules, round); 
 static inline void issue(Op op, size_t line, Arguments arguments) {
   const Instruction *instruction = &INSTRUCTIONS[op];
   const bool binary = instruction->operands == 2;
-  Record call =
-      call_at(op, line, checked(arguments.a), binary ? checked(arguments.b) : arguments.number);
+  Record call = call_at(op, line, checked(arguments.a),
+                        binary            ? checked(arguments.b)
+                        : op == OP_GATHER ? 0
+                                          : arguments.number);
   call.place = at_most(arguments.place, MAX_SMALL_FIELD);
-  call.axis = binary ? at_most(arguments.number, MAX_SMALL_FIELD) : 0;
+  call.axis = binary || op == OP_GATHER ? at_most(arguments.number, MAX_SMALL_FIELD) : 0;
   call.result = checked(arguments.result);
   emit(call);
-  if (!is_matrix(call.a) || (binary && !is_matrix(call.b))) stop();
+  if (instruction->extension && !rules_allow(&client.rules, op)) stop();
+  if ((instruction->operands > 0 && !is_matrix(call.a)) || (binary && !is_matrix(call.b))) stop();
   if (instruction->has_result && !is_matrix(call.result)) stop();
   need_memory(machine_enqueue(&client.machine, op, call));
 }
@@ -150,7 +153,8 @@ MatrixId client_next_query(size_t line) {
 
 void client_commit(size_t line, MatrixId answer) {
   emit(call_at(OP_COMMIT, line, checked(answer), 0));
-  if (!is_matrix(answer) || !client.has_query) stop();
+  if (!is_matrix(answer) || !client.has_query || client.machine.cells[answer].format != PLAIN_FLOAT)
+    stop();
   client.machine.cells[answer].place = IN_NOWHERE;
   client.has_query = false;
   client.round++;
@@ -159,6 +163,35 @@ void client_commit(size_t line, MatrixId answer) {
 void client_misuse(size_t line, Misuse misuse, MatrixId id) {
   emit(call_at(OP_MISUSE, line, checked(id), misuse));
   stop();
+}
+
+const Rules *client_rules(void) { return &client.rules; }
+
+void client_need_masks(size_t line) {
+  if (!(client.rules.extensions & EXTENSION_MASKS))
+    client_misuse(line, MISUSE_NO_MASKS, NULL_MATRIX);
+}
+
+void client_offer_mask(size_t line, Bits mask) {
+  const size_t length = at_most(mask.length, INT32_MAX),
+               count = words_for(length); /* no matrix is longer */
+  uint64_t *copy = machine_add_mask(&client.machine, length);
+  need_memory(copy != NULL);
+  if (!copy) return;
+  memcpy(copy, mask.words, count * sizeof *copy);
+  bits_trim(copy, length);
+  emit(call_at(OP_MASK, line, NULL_MATRIX, length));
+  for (size_t i = 0; i < count; i += 2) {
+    Record piece = {0};
+    memcpy(&piece, copy + i, at_most(count - i, 2) * sizeof *copy);
+    emit(piece);
+  }
+}
+
+size_t client_round_of_row(size_t line, size_t row) {
+  if (!client.has_query) client_misuse(line, MISUSE_MASK_ROUND, NULL_MATRIX);
+  if (row > (size_t)client.round) client_misuse(line, MISUSE_MASK_ROW, NULL_MATRIX);
+  return (size_t)client.round;
 }
 
 Cell client_look(size_t line, MatrixId id) {

@@ -43,6 +43,14 @@ void client_commit(size_t line, MatrixId answer);
 void client_print(size_t line, MatrixId id, bool with_values);
 void client_misuse(size_t line, Misuse misuse, MatrixId id);
 
+/* For the extensions. A misuse of these is a fault, so they do not return from one. */
+const Rules *client_rules(void);
+void client_need_masks(size_t line);
+/* Comes just before the instruction that takes it. */
+void client_offer_mask(size_t line, Bits mask);
+/* The current round, whose query must have this row. */
+size_t client_round_of_row(size_t line, size_t row);
+
 /* A matrix's shape and place; a bad `id` is a fault. */
 Cell client_look(size_t line, MatrixId id);
 void client_note_early_shape(size_t line, MatrixId id);

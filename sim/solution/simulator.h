@@ -25,7 +25,8 @@ typedef struct Gpu Gpu;
 typedef enum { HBM = 2, SRAM, NOWHERE } Place;
 
 /* Yours to write. keys[i] and values[i] are single rows in HBM. In round i, take the query Q, stack
- * the first i + 1 keys and values as K and V, and commit softmax(Q * transpose(K)) * V. */
+ * the first i + 1 keys and values as K and V, and commit softmax(Q * transpose(K)) * V,
+ * scaled and masked if your assignment says so. */
 void Calculate(Matrix **keys, Matrix **values, size_t rounds, Rater *rater, Gpu *gpu);
 
 /* This round's query: i + 1 rows, in HBM. */
@@ -72,6 +73,45 @@ GPU_PRINTF Matrix *matrix_name(Matrix *a, const char *format, ...);
 /* Logs its name, shape and place, and in a practice run its values. */
 void matrix_print(const Matrix *a);
 
+/* Extension: scalars */
+/* The largest element, as a scalar; arithmetic. */
+GPU_RESULT Matrix *gpu_max(Gpu *gpu, Matrix *a);
+/* A scalar in SRAM. It comes by the transfer queue, in its turn. */
+GPU_RESULT Matrix *gpu_constant(Gpu *gpu, float value);
+/* End of scalars */
+
+/* Extension: masks */
+/* A vector of bits on the host. Using one costs no cycles, and an instruction copies its mask when
+ * it is queued. mask_and and mask_or change their first argument. */
+typedef struct Mask Mask;
+GPU_RESULT Mask *mask_new(size_t length, int set);
+void mask_free(Mask *mask);
+size_t mask_length(const Mask *mask);
+void mask_fill(Mask *mask, int set);
+void mask_set(Mask *mask, size_t index, int set);
+int mask_get(const Mask *mask, size_t index);
+void mask_and(Mask *mask, const Mask *other);
+void mask_or(Mask *mask, const Mask *other);
+size_t mask_count(const Mask *mask);
+int mask_is_zero(const Mask *mask);
+/* A new mask of the keys that this row of the current round attends to. */
+GPU_RESULT Mask *rater_mask(Rater *rater, size_t row);
+/* Arithmetic: a's column j where bit j is set, and the scalar elsewhere. */
+GPU_RESULT Matrix *gpu_select(Gpu *gpu, Matrix *a, const Mask *mask, Matrix *scalar);
+/* Only the rows (axis 0) or columns (axis 1) whose bit is set; there must be one. */
+GPU_RESULT Matrix *gpu_gather(Gpu *gpu, Matrix *a, const Mask *mask, size_t axis, Place place);
+/* End of masks */
+
+/* Extension: types */
+/* In an integer type, a stored n stands for n * 2^scale. Memory and cycles go by an element's
+ * bytes. Inputs and answers are FLOAT. */
+typedef enum { BOOL = 8, INT8, UINT16, INT16, INT32, INT64, FLOAT, DOUBLE } ElementType;
+/* The scale is from -126 to 127, and matters only for the integer types. */
+GPU_RESULT Matrix *gpu_convert(Gpu *gpu, Matrix *a, ElementType type, int scale, Place place);
+ElementType matrix_type(const Matrix *a);
+int matrix_scale(const Matrix *a);
+/* End of types */
+
 /* The rest of this file tags each call with its line, for the report. */
 #ifndef SIMULATOR_LIBRARY
 // clang-format off
@@ -103,6 +143,31 @@ Matrix *matrix_at_line(const Matrix *a, long line);
 #define matrix_place(a)            matrix_place(matrix_at_line(a, __LINE__))
 #define matrix_name(a, ...)        matrix_name(matrix_at_line(a, __LINE__), __VA_ARGS__)
 #define matrix_print(a)            matrix_print(matrix_at_line(a, __LINE__))
+/* Extension: scalars */
+#define gpu_max(gpu, ...)          gpu_max(gpu_at_line(gpu, __LINE__), __VA_ARGS__)
+#define gpu_constant(gpu, ...)     gpu_constant(gpu_at_line(gpu, __LINE__), __VA_ARGS__)
+/* End of scalars */
+/* Extension: masks */
+Mask *mask_at_line(const Mask *mask, long line);
+size_t mask_size_at_line(size_t size, long line);
+#define mask_new(length, ...)      mask_new(mask_size_at_line(length, __LINE__), __VA_ARGS__)
+#define mask_length(m)             mask_length(mask_at_line(m, __LINE__))
+#define mask_count(m)              mask_count(mask_at_line(m, __LINE__))
+#define mask_is_zero(m)            mask_is_zero(mask_at_line(m, __LINE__))
+#define mask_fill(m, ...)          mask_fill(mask_at_line(m, __LINE__), __VA_ARGS__)
+#define mask_set(m, ...)           mask_set(mask_at_line(m, __LINE__), __VA_ARGS__)
+#define mask_get(m, ...)           mask_get(mask_at_line(m, __LINE__), __VA_ARGS__)
+#define mask_and(m, ...)           mask_and(mask_at_line(m, __LINE__), __VA_ARGS__)
+#define mask_or(m, ...)            mask_or(mask_at_line(m, __LINE__), __VA_ARGS__)
+#define rater_mask(rater, ...)     rater_mask(rater_at_line(rater, __LINE__), __VA_ARGS__)
+#define gpu_select(gpu, ...)       gpu_select(gpu_at_line(gpu, __LINE__), __VA_ARGS__)
+#define gpu_gather(gpu, ...)       gpu_gather(gpu_at_line(gpu, __LINE__), __VA_ARGS__)
+/* End of masks */
+/* Extension: types */
+#define gpu_convert(gpu, ...)      gpu_convert(gpu_at_line(gpu, __LINE__), __VA_ARGS__)
+#define matrix_type(a)             matrix_type(matrix_at_line(a, __LINE__))
+#define matrix_scale(a)            matrix_scale(matrix_at_line(a, __LINE__))
+/* End of types */
 // clang-format on
 #endif
 

@@ -36,8 +36,8 @@ static double naive_answer(const Parts *data, int round, int row, int column) {
 
 START_TEST(answers_match_a_naive_computation) {
   Rules rules = small_rules();
-  rules.data_low = -2; /* so that the weights differ widely */
-  rules.data_high = 2;
+  rules.data_parameters[0] = -2; /* so that the weights differ widely */
+  rules.data_parameters[1] = 2;
   Data data;
   ck_assert_uint_eq(dataset_bytes(&rules), sizeof data);
   ck_assert(dataset_fill_sample(&rules, data.all));

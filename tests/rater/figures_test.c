@@ -2,8 +2,8 @@
 #include "tests/rater/script.h"
 
 static void assert_used(const Script *s, int64_t hbm, int64_t sram) {
-  ck_assert_int_eq(s->replay->used.hbm, hbm);
-  ck_assert_int_eq(s->replay->used.sram, sram);
+  ck_assert_int_eq(s->replay->used.hbm, 4 * hbm);
+  ck_assert_int_eq(s->replay->used.sram, 4 * sram);
 }
 
 static void assert_peaks(Script *s, int64_t hbm, int64_t sram) {

@@ -125,7 +125,8 @@ static bool looks_legal(const Replay *replay, Record call) {
   if (call.op == OP_QUERY) return !replay->has_query && replay->round < replay->rules.rounds;
   if (call.op == OP_COMMIT) return replay->has_query;
   if (call.op == OP_NEW) return call.b <= replay->names.count;
-  return call.op >= INSTRUCTION_COUNT || runs_alone(replay, call);
+  return call.op >= INSTRUCTION_COUNT ||
+         (!INSTRUCTIONS[call.op].extension && runs_alone(replay, call));
 }
 
 /* Each call is legal by itself; those that share a run may still collide. */
@@ -202,7 +203,7 @@ static int64_t play(void (*move)(Player *), int seed) {
   for (int i = 0; i < MOST_MOVES && !replay->ended; ++i) {
     move(&player);
     const int64_t held = floats_in_sram(replay);
-    if (replay->used.sram < held || replay->peak.sram < held)
+    if (replay->used.sram < 4 * held || replay->peak.sram < 4 * held)
       ck_abort_msg("seed %d: SRAM holds more than is counted", seed);
   }
   ck_assert_msg(is_sound(script_finish(s)), "seed %d: %s", seed, s->report->message);

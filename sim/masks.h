@@ -1,0 +1,30 @@
+/* Packed vectors of bits, and the problem's own mask. */
+#ifndef SIM_MASKS_H
+#define SIM_MASKS_H
+
+#include "sim/rules.h"
+
+/* Bit i is bit i % 64 of word i / 64. The bits past `length` are clear. */
+typedef struct {
+  const uint64_t *words;
+  size_t length;
+} Bits;
+
+static inline size_t words_for(size_t bits) { return bits / 64 + (bits % 64 != 0); }
+
+static inline bool bits_get(Bits bits, size_t index) {
+  return bits.words[index / 64] >> index % 64 & 1;
+}
+
+size_t bits_count(Bits bits);
+
+/* Clears what is past `length` in the last word. */
+void bits_trim(uint64_t *words, size_t length);
+
+/* Whether this row of this round attends to this key. */
+bool rules_attend(const Rules *rules, size_t round, size_t row, size_t key);
+
+/* The output of SplitMix64 (Steele, Lea and Flood, 2014) after `index` others, from the seed 0. */
+uint64_t split_mix(uint64_t index);
+
+#endif

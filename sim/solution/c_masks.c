@@ -1,0 +1,96 @@
+/* simulator.h's masks, which live in the solution's own memory. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "sim/solution/c_api.h"
+
+struct Mask {
+  size_t length;
+  uint64_t words[];
+};
+
+/* The line of the mask_ call under way. */
+static size_t mask_line;
+
+Mask *mask_at_line(const Mask *mask, long line) {
+  mask_line = (size_t)line;
+  return (Mask *)mask;
+}
+
+size_t mask_size_at_line(size_t size, long line) {
+  mask_line = (size_t)line;
+  return size;
+}
+
+Bits mask_bits(const Mask *mask, size_t line) {
+  client_need_masks(line);
+  if (!mask) client_misuse(line, MISUSE_NULL_MASK, NULL_MATRIX);
+  return mask ? (Bits){mask->words, mask->length} : (Bits){0};
+}
+
+static void check_index(const Mask *mask, size_t index) {
+  if (index >= mask_bits(mask, mask_line).length)
+    client_misuse(mask_line, MISUSE_MASK_INDEX, NULL_MATRIX);
+}
+
+/* Returns how many words each has. */
+static size_t check_pair(const Mask *a, const Mask *b) {
+  const size_t length = mask_bits(a, mask_line).length;
+  if (length != mask_bits(b, mask_line).length)
+    client_misuse(mask_line, MISUSE_MASK_LENGTHS, NULL_MATRIX);
+  return words_for(length);
+}
+
+Mask *mask_new(size_t length, int set) {
+  client_need_masks(mask_line);
+  Mask *mask = malloc(sizeof *mask + words_for(length) * sizeof(uint64_t));
+  if (!mask) abort();
+  mask->length = length;
+  mask_fill(mask, set);
+  return mask;
+}
+
+void mask_free(Mask *mask) { free(mask); }
+
+size_t mask_length(const Mask *mask) { return mask_bits(mask, mask_line).length; }
+
+void mask_fill(Mask *mask, int set) {
+  const size_t length = mask_length(mask);
+  memset(mask->words, set ? 0xFF : 0, words_for(length) * sizeof(uint64_t));
+  bits_trim(mask->words, length);
+}
+
+void mask_set(Mask *mask, size_t index, int set) {
+  check_index(mask, index);
+  const uint64_t bit = (uint64_t)1 << index % 64;
+  mask->words[index / 64] = set ? mask->words[index / 64] | bit : mask->words[index / 64] & ~bit;
+}
+
+int mask_get(const Mask *mask, size_t index) {
+  check_index(mask, index);
+  return bits_get(mask_bits(mask, mask_line), index);
+}
+
+void mask_and(Mask *mask, const Mask *other) {
+  for (size_t i = 0, count = check_pair(mask, other); i < count; ++i)
+    mask->words[i] &= other->words[i];
+}
+
+void mask_or(Mask *mask, const Mask *other) {
+  for (size_t i = 0, count = check_pair(mask, other); i < count; ++i)
+    mask->words[i] |= other->words[i];
+}
+
+size_t mask_count(const Mask *mask) { return bits_count(mask_bits(mask, mask_line)); }
+
+int mask_is_zero(const Mask *mask) { return mask_count(mask) == 0; }
+
+Mask *mask_of_row(size_t line, size_t row) {
+  mask_line = line;
+  client_need_masks(line);
+  const size_t round = client_round_of_row(line, row);
+  Mask *mask = mask_new(round + 1, 0);
+  for (size_t key = 0; key <= round; ++key)
+    mask_set(mask, key, rules_attend(client_rules(), round, row, key));
+  return mask;
+}
