@@ -81,8 +81,9 @@ static int64_t offset_at(int64_t moment) {
 
 /* Counts the moments at which the zone's clocks show `clock`: 0, 1 or 2; or -1 on failure. */
 static int count_moments(int64_t clock, const char *zone, int64_t *moment) {
-  AUTO_FREE char *before = getenv("TZ") ? strdup(getenv("TZ")) : NULL;
-  if (setenv("TZ", zone, 1) != 0) return -1;
+  const char *own = getenv("TZ");
+  AUTO_FREE char *before = own ? strdup(own) : NULL;
+  if ((own && !before) || setenv("TZ", zone, 1) != 0) return -1;
   tzset();
   const int64_t offsets[] = {offset_at(clock - 2 * DAY_SECONDS),
                              offset_at(clock + 2 * DAY_SECONDS)};

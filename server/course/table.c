@@ -37,6 +37,10 @@ static void write_row(const cJSON *row, bool as_heading, const Column *columns, 
   const Column *column = columns;
   for (const cJSON *cell = row->child; cell && column < columns + MOST_COLUMNS;
        cell = cell->next, ++column) {
+    if (!as_heading && !cell->next && cJSON_IsString(cell)) { /* needs no padding, so is not cut */
+      text_add_clean_line(out, cell->valuestring, strlen(cell->valuestring));
+      break;
+    }
     const Phrase text = as_heading ? phrase("%s", cell->string) : cell_text(cell);
     const int padding = column->width - width_of(text.text);
     text_printf(out, "%*s%s%*s", column->numeric ? padding : 0, "", text.text,

@@ -59,8 +59,8 @@ END_TEST
 /* All that someone can fetch and that could depend on other students. */
 static const char *everything_seen_by(const char *token) {
   static const char *const PATHS[] = {BOARD,
-                                      BOARD "&format=text",
-                                      BOARD "&offset=1",
+                                      (BOARD "&format=text"),
+                                      (BOARD "&offset=1"),
                                       "/api/v1/leaderboard",
                                       "/api/v1/assignments",
                                       "/api/v1/me",
@@ -127,10 +127,20 @@ START_TEST(the_audit_log_only_grows) {
 }
 END_TEST
 
+START_TEST(a_long_action_is_listed_whole) {
+  course_create(&service, "");
+  cli_ok(&service, "user add s1");
+  const char *reason = str("%0450d", 7);
+  cli_ok(&service, "override s1 --points 1 --reason %s", reason);
+  assert_says(cli_ok(&service, "audit"), str("%s -> s1 had 0.00 points", reason));
+}
+END_TEST
+
 SUITE("server/policy") {
   tcase_add_test(tests, only_real_tries_use_the_quota);
   tcase_add_test(tests, our_own_error_gives_the_quota_back);
   tcase_add_test(tests, only_tas_see_an_assignment_before_it_opens);
   tcase_add_test(tests, a_freeze_hides_all_later_results);
   tcase_add_test(tests, the_audit_log_only_grows);
+  tcase_add_test(tests, a_long_action_is_listed_whole);
 }
