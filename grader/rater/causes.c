@@ -67,6 +67,8 @@ void explain_wrong_values(const Replay *replay, const Record *commit, Comparison
   } else if (explain_other_problem(
                  replay, replay->facts[commit->a].block->values + row * shape.columns, row, out)) {
     return;
+  } else if (replay->has_saturated && replay->show_values) { /* a ranked run must not say when */
+    FORMAT(out->help, "Some numbers did not fit their type. Mend the warning `saturated` first.");
   } else if (replay->coarsest_convert.op == OP_CONVERT &&
              ldexp(16, conversion_scale(replay->coarsest_convert.b)) >
                  replay->rules.absolute_tolerance) {

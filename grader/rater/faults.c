@@ -205,7 +205,10 @@ bool fault_division(Replay *replay, const Record *call) {
   if (made) diagnostic_relate(fault, made, "the 0 was computed here");
   FORMAT(fault->help,
          "Check that the divisor is the sum that you meant. A sum of exps is 0 only if every one "
-         "of them was too small for a float.");
+         "of them was too small for a float.%s",
+         replay->extensions & EXTENSION_SCALARS
+             ? " Subtract each row's maximum (gpu_max) before the exp, and the sum is at least 1."
+             : "");
   return false;
 }
 
