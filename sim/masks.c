@@ -1,10 +1,24 @@
 #include "sim/masks.h"
 
+/* Adds neighbouring bits, then pairs, then nibbles, and then all eight bytes at once. */
+static size_t ones_in(uint64_t word) {
+  word -= word >> 1 & 0x5555555555555555U;
+  word = (word & 0x3333333333333333U) + (word >> 2 & 0x3333333333333333U);
+  return (size_t)(((word + (word >> 4)) & 0x0F0F0F0F0F0F0F0FU) * 0x0101010101010101U >> 56);
+}
+
 size_t bits_count(Bits bits) {
   size_t count = 0;
-  for (size_t i = 0; i < words_for(bits.length); ++i)
-    for (uint64_t word = bits.words[i]; word; word &= word - 1) ++count;
+  for (size_t i = 0; i < words_for(bits.length); ++i) count += ones_in(bits.words[i]);
   return count;
+}
+
+size_t bits_next(Bits bits, size_t from) {
+  for (; from < bits.length; from = (from | 63) + 1) {
+    const uint64_t rest = bits.words[from / 64] >> from % 64;
+    if (rest) return from + (rest & 1 ? 0 : ones_in(~rest & (rest - 1)));
+  }
+  return bits.length;
 }
 
 void bits_trim(uint64_t *words, size_t length) {

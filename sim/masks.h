@@ -18,6 +18,10 @@ static inline bool bits_get(Bits bits, size_t index) {
 
 size_t bits_count(Bits bits);
 
+/* The first set bit at or after `from`, or else the length. It takes one step for each word, which
+ * is what a mask is charged as work. */
+size_t bits_next(Bits bits, size_t from);
+
 /* Clears what is past `length` in the last word. */
 void bits_trim(uint64_t *words, size_t length);
 

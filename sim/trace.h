@@ -53,6 +53,7 @@ typedef enum {
   MISUSE_VALUES,
   MISUSE_ZERO,
   MISUSE_RAND,
+  MISUSE_NO_TYPES,
   MISUSE_NO_MASKS, /* those from here on are about masks */
   MISUSE_NULL_MASK,
   MISUSE_MASK_INDEX,

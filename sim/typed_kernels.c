@@ -7,15 +7,32 @@
 
 static size_t size_of(Typed matrix) { return matrix.rows * matrix.columns; }
 
+/* For a scale, or its negative. Multiplying by this is as exact as ldexp, and far quicker. */
+static inline double two_to_the(int power) {
+  const uint64_t bits = (uint64_t)(1023 + power) << 52;
+  double result;
+  memcpy(&result, &bits, sizeof result);
+  return result;
+}
+
 double typed_value(Typed matrix, size_t index) {
   if (matrix.format == PLAIN_FLOAT) return ((const float *)matrix.values)[index];
   if (format_type(matrix.format) == TYPE_DOUBLE) return ((const double *)matrix.values)[index];
-  return ldexp((double)((const int64_t *)matrix.values)[index], format_scale(matrix.format));
+  return (double)((const int64_t *)matrix.values)[index] * two_to_the(format_scale(matrix.format));
 }
 
 static void copy_elements(Typed out, size_t to, Typed from, size_t start, size_t count) {
   const size_t width = held_floats(out.format) * sizeof(float);
   memcpy((char *)out.values + to * width, (const char *)from.values + start * width, count * width);
+}
+
+/* A size that the compiler knows makes this one instruction, and not a call. */
+static inline void copy_element(Typed out, size_t to, Typed from, size_t index) {
+  if (out.format == PLAIN_FLOAT) {
+    memcpy((float *)out.values + to, (const float *)from.values + index, sizeof(float));
+  } else {
+    memcpy((int64_t *)out.values + to, (const int64_t *)from.values + index, sizeof(int64_t));
+  }
 }
 
 static void concat(const Record *call, Typed a, Typed b, Typed out) {
@@ -29,15 +46,29 @@ static void concat(const Record *call, Typed a, Typed b, Typed out) {
 
 /* Copies column `from` of `a` to every `step`th element, starting at `to`. */
 static void copy_column(Typed out, size_t to, size_t step, Typed a, size_t from) {
-  for (size_t i = 0; i < a.rows; ++i) copy_elements(out, to + i * step, a, i * a.columns + from, 1);
+  for (size_t i = 0; i < a.rows; ++i) copy_element(out, to + i * step, a, i * a.columns + from);
 }
 
 static void gather(const Record *call, Typed a, Bits mask, Typed out) {
-  for (size_t from = 0, to = 0; from < mask.length; ++from) {
-    if (!mask.words[from / 64]) from |= 63;
-    if (from >= mask.length || !bits_get(mask, from)) continue;
-    if (call->axis) copy_column(out, to++, out.columns, a, from);
-    if (!call->axis) copy_elements(out, to++ * a.columns, a, from * a.columns, a.columns);
+  size_t to = 0;
+  for (size_t from = bits_next(mask, 0); from < mask.length; from = bits_next(mask, from + 1)) {
+    if (call->axis) {
+      copy_column(out, to++, out.columns, a, from);
+    } else {
+      copy_elements(out, to++ * a.columns, a, from * a.columns, a.columns);
+    }
+  }
+}
+
+static void select_floating(Typed a, Typed scalar, Bits mask, Typed out) {
+  for (size_t start = 0; start < size_of(a); start += a.columns) {
+    for (size_t j = 0; j < a.columns; ++j) {
+      if (bits_get(mask, j)) {
+        copy_element(out, start + j, a, start + j);
+      } else {
+        copy_element(out, start + j, scalar, 0);
+      }
+    }
   }
 }
 
@@ -54,11 +85,9 @@ static bool rearrange(const Record *call, Typed a, Typed b, Bits mask, Typed out
     for (size_t j = 0; j < a.columns; ++j) copy_column(out, j * a.rows, 1, a, j);
     return true;
   case OP_SELECT:
-    for (size_t i = 0; is_floating(format_type(a.format)) && i < size_of(a); ++i) {
-      const bool kept = bits_get(mask, i % a.columns);
-      copy_elements(out, i, kept ? a : b, kept ? i : 0, 1);
-    }
-    return is_floating(format_type(a.format));
+    if (!is_floating(format_type(a.format))) return false;
+    select_floating(a, b, mask, out);
+    return true;
   default: return false;
   }
 }
@@ -113,14 +142,14 @@ static Wide integer_element(Op op, Typed a, Typed b, Bits mask, int scale, size_
 static Wide converted_to_integer(Typed a, size_t i, Format to) {
   const bool floating = is_floating(format_type(a.format));
   if (format_type(to) == TYPE_BOOL) return wide(typed_value(a, i) != 0);
-  if (floating) return wide_rounded(ldexp(typed_value(a, i), -format_scale(to)));
+  if (floating) return wide_rounded(typed_value(a, i) * two_to_the(-format_scale(to)));
   return wide_shifted(((const int64_t *)a.values)[i], format_scale(a.format) - format_scale(to));
 }
 
 /* An integer goes straight to float: by way of a double it would be rounded twice. */
 static float converted_to_float(Typed a, size_t i) {
   if (is_floating(format_type(a.format))) return (float)typed_value(a, i);
-  return ldexpf((float)((const int64_t *)a.values)[i], format_scale(a.format));
+  return (float)((const int64_t *)a.values)[i] * (float)two_to_the(format_scale(a.format));
 }
 
 size_t typed_kernel(const Record *call, Typed a, Typed b, Bits mask, Typed out) {

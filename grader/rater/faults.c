@@ -44,6 +44,12 @@ bool fault_limit(Replay *replay, Limit limit, uint32_t line) {
         "Call %s on each matrix after its last use, and look for one that keeps growing.",
         release.text);
     break;
+  case LIMIT_MASKS:
+    FORMAT(counted_limit(replay, STATUS_MEMORY_LIMIT, line, limits->floats,
+                         "64-bit words in the masks of queued instructions")
+               ->help,
+           "Check the length of this mask, and call %s more often.", run.text);
+    break;
   case LIMIT_RATER_MEMORY:
     FORMAT(counted_limit(replay, STATUS_MEMORY_LIMIT, line, limits->rater.memory_mib,
                          "MiB of memory in the rater")
@@ -254,6 +260,7 @@ bool fault_bad_matrix(Replay *replay, const Record *call, MatrixId id, const cha
 
 bool fault_misuse(Replay *replay, const Record *call) {
   if (call->b == MISUSE_BAD_MATRIX) return fault_bad_matrix(replay, call, call->a, "matrix");
+  if (call->b == MISUSE_NO_TYPES) return fault_extension(replay, call, EXTENSION_TYPES);
   if (call->b >= MISUSE_NO_MASKS && call->b < MISUSE_COUNT) return fault_mask_misuse(replay, call);
   if (call->b >= MISUSE_COUNT ||
       (call->b != MISUSE_VALUES && !machine_has(&replay->machine, call->a)))

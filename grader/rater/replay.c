@@ -58,6 +58,15 @@ static bool check_extension(Replay *replay, const Record *call) {
   return true;
 }
 
+/* Only C++ names its results, and it has no extensions. If the two met, a constant could replace
+ * the operand of a running instruction, and so reach HBM without a move. */
+static inline bool read_result(Replay *replay, const Record *call) {
+  if (call->result == replay->machine.cell_count)
+    return matrix_make(replay, call->result, (Shape){0, 0}, call->line);
+  if (replay->extensions) return fault_garbled(replay, "a result with a wrong number");
+  return need_matrix(replay, call, call->result, "result");
+}
+
 static inline bool read_instruction(Op op, Replay *replay, const Record *call) {
   const Instruction *instruction = &INSTRUCTIONS[op];
   const Machine *machine = &replay->machine;
@@ -65,12 +74,7 @@ static inline bool read_instruction(Op op, Replay *replay, const Record *call) {
   if (instruction->operands > 0 && !need_matrix(replay, call, call->a, "operand")) return false;
   if (instruction->operands > 1 && !need_matrix(replay, call, call->b, "second operand"))
     return false;
-  if (instruction->has_result) {
-    const bool fresh = call->result == machine->cell_count;
-    if (fresh ? !matrix_make(replay, call->result, (Shape){0, 0}, call->line)
-              : !need_matrix(replay, call, call->result, "result"))
-      return false;
-  }
+  if (instruction->has_result && !read_result(replay, call)) return false;
   const size_t queued = machine->queues[COMPUTE].count + machine->queues[TRANSFER].count;
   if (queued == 0) replay->first_queued = instruction->queue;
   if ((int64_t)queued >= replay->rules.limits.queued)
@@ -105,12 +109,14 @@ static bool open_payload(Replay *replay, const Record *call, size_t bytes) {
   return true;
 }
 
-/* A mask's words count as work, which bounds them. */
+/* A mask's words count as work, and those that wait in the queue are bounded as floats are. */
 static bool read_mask(Replay *replay, const Record *call) {
   if (!(replay->extensions & EXTENSION_MASKS))
     return fault_extension(replay, call, EXTENSION_MASKS);
   if (replay->open_mask || call->b > INT32_MAX) return fault_garbled(replay, "a stray mask");
   if (!spend_work(replay, (int64_t)words_for(call->b), call->line)) return false;
+  if ((int64_t)(replay->machine.masks.count + words_for(call->b)) > replay->rules.limits.floats)
+    return fault_limit(replay, LIMIT_MASKS, call->line);
   replay->open_mask = machine_add_mask(&replay->machine, call->b);
   return replay->open_mask ? open_payload(replay, call, words_for(call->b) * sizeof(uint64_t))
                            : fault_limit(replay, LIMIT_RATER_MEMORY, call->line);

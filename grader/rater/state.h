@@ -112,6 +112,7 @@ typedef enum {
   LIMIT_CYCLES,
   LIMIT_QUEUED,
   LIMIT_FLOATS,
+  LIMIT_MASKS,
   LIMIT_RATER_MEMORY
 } Limit;
 APART bool fault_limit(Replay *replay, Limit limit, uint32_t line);

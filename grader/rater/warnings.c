@@ -82,7 +82,8 @@ void warn_early_shape(Replay *replay, const Record *call) {
   if (!out) return;
   FORMAT(out->message, "the shape of %s is read before its instruction has run, so it is 0x0",
          matrix_called(replay, call->a).text);
-  relate_queued(replay, out, find_queued_call_on(replay, COMPUTE, call->a));
+  const Record *maker = find_queued_call_on(replay, COMPUTE, call->a);
+  relate_queued(replay, out, maker ? maker : find_queued_call_on(replay, TRANSFER, call->a));
   FORMAT(out->help, "Call %s first, or work out the size from the round and the query.",
          call_name(replay, OP_RUN).text);
 }

@@ -94,15 +94,17 @@ Matrix *gpu_convert(Gpu *gpu, Matrix *a, ElementType type, int scale, Place plac
   return produce(OP_CONVERT, gpu, a, NULL, conversion_pack(own, scale), place);
 }
 
-ElementType matrix_type(const Matrix *a) {
-  return (ElementType)(BOOL +
-                       (format_type(client_look(matrix_line, number_of(a)).format) + FLOAT - BOOL) %
-                           TYPE_COUNT);
+static Format format_asked(const Matrix *a) {
+  if (!rules_allow(client_rules(), OP_CONVERT))
+    client_misuse(matrix_line, MISUSE_NO_TYPES, NULL_MATRIX);
+  return client_look(matrix_line, number_of(a)).format;
 }
 
-int matrix_scale(const Matrix *a) {
-  return format_scale(client_look(matrix_line, number_of(a)).format);
+ElementType matrix_type(const Matrix *a) {
+  return (ElementType)(BOOL + (format_type(format_asked(a)) + FLOAT - BOOL) % TYPE_COUNT);
 }
+
+int matrix_scale(const Matrix *a) { return format_scale(format_asked(a)); }
 
 void gpu_run(Gpu *gpu) { client_run(number_of(gpu), false); }
 

@@ -69,6 +69,15 @@ static void naive_run(Naive *naive, Machine machine) {
   }
 }
 
+/* The mask that goes with a call fits its operand, and has the first bit and some others set. */
+static uint32_t mask_length_for(const Replay *replay, Record call) {
+  const Shape shape = shape_of(replay, call.a);
+  const uint32_t length = call.op == OP_GATHER && call.axis == 0 ? shape.rows : shape.columns;
+  return length < 64 ? length : 64;
+}
+
+static uint64_t mask_for(Record call) { return split_mix(call.line) | 1; }
+
 static void send_call(Player *player, Record call) {
   const Replay *replay = player->script->replay;
   if (player->naive && !replay->ended && call.op == OP_RUN)
@@ -77,6 +86,8 @@ static void send_call(Player *player, Record call) {
     naive_use(player->naive, call.a, call.line);
     naive_leave(player->naive, call.a);
   }
+  if (call.op < INSTRUCTION_COUNT && takes_mask(call.op))
+    script_mask(player->script, mask_length_for(replay, call), mask_for(call));
   script_call(player->script, call);
 }
 
@@ -100,6 +111,9 @@ static Record plausible_call(Player *player) {
   call.b = binary ? 1 + below(player, matrices) : below(player, 4);
   if (call.op < INSTRUCTION_COUNT && below(player, 5) == 0)
     call.result = 1 + below(player, matrices);
+  if (call.op == OP_CONSTANT) call.a = NULL_MATRIX;
+  if (call.op == OP_CONVERT)
+    call.b = conversion_pack(below(player, TYPE_COUNT), (int)below(player, 3) - 1);
   return call;
 }
 
@@ -108,8 +122,14 @@ static bool runs_alone(const Replay *replay, Record call) {
   Machine machine;
   Step step;
   if (!machine_init(&machine, &replay->rules)) abort();
+  if (takes_mask(call.op)) {
+    uint64_t *words = machine_add_mask(&machine, mask_length_for(replay, call));
+    if (!words) abort();
+    *words = mask_for(call);
+    bits_trim(words, mask_length_for(replay, call));
+  }
   machine.cells[KEY_0] = replay->machine.cells[call.a];
-  call.a = KEY_0;
+  if (call.a) call.a = KEY_0;
   if (INSTRUCTIONS[call.op].operands == 2) {
     machine.cells[KEY_1] = replay->machine.cells[call.b];
     call.b = KEY_1;
@@ -123,10 +143,12 @@ static bool runs_alone(const Replay *replay, Record call) {
 
 static bool looks_legal(const Replay *replay, Record call) {
   if (call.op == OP_QUERY) return !replay->has_query && replay->round < replay->rules.rounds;
-  if (call.op == OP_COMMIT) return replay->has_query;
+  if (call.op == OP_COMMIT) return replay->has_query && format_at(replay, call.a) == PLAIN_FLOAT;
   if (call.op == OP_NEW) return call.b <= replay->names.count;
-  return call.op >= INSTRUCTION_COUNT ||
-         (!INSTRUCTIONS[call.op].extension && runs_alone(replay, call));
+  if (call.op >= INSTRUCTION_COUNT) return true;
+  if (replay->extensions ? call.result != NULL_MATRIX : INSTRUCTIONS[call.op].extension != 0)
+    return false;
+  return runs_alone(replay, call);
 }
 
 /* Each call is legal by itself; those that share a run may still collide. */
@@ -166,11 +188,11 @@ static void play_garbage(Player *player) {
   script_feed(player->script, call);
 }
 
-static int64_t floats_in_sram(const Replay *replay) {
-  int64_t floats = 0;
+static int64_t bytes_in_sram(const Replay *replay) {
+  int64_t bytes = 0;
   for (MatrixId id = 1; id < replay->machine.cell_count; ++id)
-    if (place_of(replay, id) == IN_SRAM) floats += shape_size(shape_of(replay, id));
-  return floats;
+    if (place_of(replay, id) == IN_SRAM) bytes += bytes_of(replay, id);
+  return bytes;
 }
 
 static bool is_text(const char *string) { return utf8_is_valid(string, strlen(string)); }
@@ -181,20 +203,22 @@ static int64_t floats_in_groups(const Peak *peak) {
   return floats;
 }
 
-static bool is_sound(const Report *report) {
+/* With types, each group is rounded up to whole floats by itself. */
+static bool is_sound(const Report *report, bool has_types) {
   bool sound = report->status >= STATUS_GRADED && report->status < STATUS_SERVER_ERROR;
   sound &= report->message[0] && is_text(report->message) && is_text(report->log);
   for (size_t i = 0; i < report->diagnostic_count; ++i)
     sound &= is_text(report->diagnostics[i].message) && is_text(report->diagnostics[i].help);
   const Peak *peak = &report->profile.peak;
-  return sound && peak->lost_floats >= 0 &&
-         floats_in_groups(peak) + peak->lost_floats == report->figures.max_sram;
+  const int64_t excess = floats_in_groups(peak) + peak->lost_floats - report->figures.max_sram;
+  return sound && peak->lost_floats >= 0 && excess >= 0 &&
+         excess <= (has_types ? (int64_t)peak->live_count : 0);
 }
 
-/* Returns how many calls the rater took. */
-static int64_t play(void (*move)(Player *), int seed) {
-  ReplayOptions options = script_options();
-  options.language = seed % 2 ? LANGUAGE_C : LANGUAGE_CXX;
+/* Returns how many calls the rater took, and sets the bit in `ran` of each op that it ran. */
+static int64_t play(void (*move)(Player *), bool extended, int seed, uint32_t *ran) {
+  ReplayOptions options = extended ? script_extended() : script_options();
+  options.language = extended || seed % 2 ? LANGUAGE_C : LANGUAGE_CXX;
   options.show_values = seed % 8 == 0;
   if (seed % 3 == 0) options.rules.costs[OP_TO_HBM] = options.rules.costs[OP_TO_SRAM] = 1;
   SCRIPT_WITH(s, options);
@@ -202,11 +226,14 @@ static int64_t play(void (*move)(Player *), int seed) {
   const Replay *replay = s->replay;
   for (int i = 0; i < MOST_MOVES && !replay->ended; ++i) {
     move(&player);
-    const int64_t held = floats_in_sram(replay);
-    if (replay->used.sram < 4 * held || replay->peak.sram < 4 * held)
+    const int64_t held = bytes_in_sram(replay);
+    if (replay->used.sram < held || replay->peak.sram < held)
       ck_abort_msg("seed %d: SRAM holds more than is counted", seed);
   }
-  ck_assert_msg(is_sound(script_finish(s)), "seed %d: %s", seed, s->report->message);
+  ck_assert_msg(is_sound(script_finish(s), extended), "seed %d: %s", seed, s->report->message);
+  for (size_t i = 0; i < s->report->profile.line_count; ++i)
+    for (int op = 0; op < INSTRUCTION_COUNT; ++op)
+      if (strcmp(s->report->profile.lines[i].op, INSTRUCTIONS[op].name) == 0) *ran |= 1U << op;
   return replay->calls;
 }
 
@@ -215,9 +242,13 @@ START_TEST(no_trace_crashes_the_rater_or_hides_sram) {
     void (*move)(Player *);
     int least_mean_calls; /* or the traces end too soon to prove much */
   } STYLES[] = {{play_carefully, 100}, {play_carelessly, 40}, {play_garbage, 4}};
+  const int style = _i / 2;
+  const bool extended = _i % 2;
   int64_t calls = 0;
-  for (int seed = 0; seed < TRACES; ++seed) calls += play(STYLES[_i].move, seed);
-  ck_assert_int_ge(calls / TRACES, STYLES[_i].least_mean_calls);
+  uint32_t ran = 0;
+  for (int seed = 0; seed < TRACES; ++seed) calls += play(STYLES[style].move, extended, seed, &ran);
+  ck_assert_int_ge(calls / TRACES, STYLES[style].least_mean_calls);
+  if (style == 0) ck_assert_uint_eq(ran, (1U << (extended ? INSTRUCTION_COUNT : OP_MAX)) - 1);
 }
 
 /* The floats in the snapshot that belong to a group, or to any if it is NULL. */
@@ -261,5 +292,5 @@ START_TEST(the_peak_agrees_with_a_naive_snapshot) {
 
 SUITE("rater/property") {
   tcase_add_test(tests, the_peak_agrees_with_a_naive_snapshot);
-  tcase_add_loop_test(tests, no_trace_crashes_the_rater_or_hides_sram, 0, 3);
+  tcase_add_loop_test(tests, no_trace_crashes_the_rater_or_hides_sram, 0, 6);
 }

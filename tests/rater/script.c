@@ -18,6 +18,12 @@ ReplayOptions script_options(void) {
   return options;
 }
 
+ReplayOptions script_extended(void) {
+  ReplayOptions options = script_options();
+  options.rules.extensions = EXTENSION_SCALARS | EXTENSION_MASKS | EXTENSION_TYPES;
+  return options;
+}
+
 Script *script_start(ReplayOptions options) {
   Script *script = malloc(sizeof *script);
   Report *report = report_new();
@@ -58,6 +64,13 @@ MatrixId script_fetch(Script *script, MatrixId id) {
   script_op(script, SETUP_LINE, OP_TO_SRAM, id, 0);
   script_run(script);
   return id;
+}
+
+void script_mask(Script *script, uint32_t length, uint64_t bits) {
+  Record payload = {0};
+  memcpy(&payload, &bits, sizeof bits);
+  script_op(script, SETUP_LINE, OP_MASK, 0, length);
+  if (length > 0) script_feed(script, payload);
 }
 
 void script_name(Script *script, MatrixId id, const char *name) {

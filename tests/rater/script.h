@@ -21,6 +21,8 @@ typedef struct {
 } Script;
 
 ReplayOptions script_options(void);
+/* The same, with every extension on. */
+ReplayOptions script_extended(void);
 Script *script_start(ReplayOptions options);
 void script_free(Script **script);
 
@@ -41,6 +43,8 @@ MatrixId script_in_hbm(Script *script, unsigned line, Op op, MatrixId a, uint32_
 void script_run(Script *script);
 /* Moves a matrix to SRAM and runs. */
 MatrixId script_fetch(Script *script, MatrixId id);
+/* Sends a mask of at most 128 bits, of which only the first 64 can be set. */
+void script_mask(Script *script, uint32_t length, uint64_t bits);
 void script_name(Script *script, MatrixId id, const char *name);
 
 const Report *script_finish(Script *script);
