@@ -16,7 +16,33 @@ static Record plausible(const Replay *replay, const uint8_t *bytes) {
                ? count - 1 - bytes[3] % (count - 1)
                : bytes[3] % 8;
   call.result = bytes[4] < 200 ? count : bytes[4] % count;
+  if (call.op == OP_CONSTANT) call.a = NULL_MATRIX;
+  if (call.op == OP_CONSTANT) call.b = (uint32_t)bytes[3] << 24 | (uint32_t)bytes[2] << 16;
+  if (call.op == OP_CONVERT)
+    call.b = conversion_pack(bytes[3] % (TYPE_COUNT + 1), bytes[4] < 32 ? 0 : bytes[4] - 128);
+  if (call.op == OP_CONVERT) call.result = count;
   return call;
+}
+
+/* A mask that mostly has the length that the call needs. Its payload has stray bits past that. */
+static void feed_mask(Replay *replay, const Record *call, uint8_t choice) {
+  const Shape shape = shape_of(replay, call->a);
+  const uint32_t fitting = call->op == OP_GATHER && call->axis == 0 ? shape.rows : shape.columns;
+  const Record mask = {.op = OP_MASK, .b = choice % 16 == 15 ? choice : fitting};
+  bool going = replay_feed(replay, &mask, 1);
+  for (uint64_t i = 0; going && replay->payload_missing > 0; ++i) {
+    const uint64_t words[2] = {split_mix(choice + i), choice % 2 ? 0 : UINT64_MAX};
+    Record piece;
+    memcpy(&piece, words, sizeof piece);
+    going = replay_feed(replay, &piece, 1);
+  }
+}
+
+static void require_sram_counted(const Replay *replay) {
+  int64_t bytes = 0;
+  for (MatrixId id = 1; id < replay->machine.cell_count; ++id)
+    if (place_of(replay, id) == IN_SRAM) bytes += bytes_of(replay, id);
+  require(bytes <= replay->peak.sram && replay->peak.sram <= replay->sram_room);
 }
 
 static void feed(Replay *replay, bool raw, const uint8_t *data, size_t size) {
@@ -25,14 +51,21 @@ static void feed(Replay *replay, bool raw, const uint8_t *data, size_t size) {
     Record call;
     if (raw) memcpy(&call, data, sizeof call);
     if (!raw) call = plausible(replay, data);
+    if (!raw && call.op < INSTRUCTION_COUNT && takes_mask(call.op))
+      feed_mask(replay, &call, data[4]);
     going = replay_feed(replay, &call, 1);
   }
+  if (!replay->ended) require_sram_counted(replay);
   replay_finish(replay, raw ? size : 0);
 }
 
 static ReplayOptions options_from(uint8_t choice) {
   ReplayOptions options = {
       .rules = rules_default(), .language = choice >> 1 & 1, .show_values = choice >> 2 & 1};
+  options.rules.extensions = ~choice >> 3 & 7;
+  options.rules.sram_capacity = choice >> 6 & 1 ? 40 : 0;
+  options.rules.matmul_counts_flops = options.rules.scaled = choice >> 7;
+  options.rules.mask = choice >> 7 ? MASK_CAUSAL : MASK_NONE;
   options.rules.rounds = 3;
   options.rules.dimension = 4;
   options.rules.limits.floats = options.rules.limits.work = 100000;
