@@ -1,4 +1,5 @@
 # make          builds build/attnjudge
+# make NATS=0   the same without libnats, and so without workers on other machines
 # make run      installs what is missing, and serves a demo
 # make test     installs what is missing, and runs the tests
 # make check    the linters, and the tests again under sanitizers
@@ -6,6 +7,8 @@
 
 VERSION := 0.1.0
 BUILD ?= build
+NATS ?= 1
+WITH_NATS := $(filter-out 0,$(NATS))
 CFLAGS ?= -O2 -g
 CXXFLAGS ?= $(CFLAGS)
 STRIP ?= -s
@@ -18,7 +21,7 @@ COMMON = -I. -D_GNU_SOURCE -DBUILD_FOLDER='"$(BUILD)"' -DVERSION='"$(VERSION)"' 
 C = $(CC) -std=c11 $(COMMON) -fstack-protector-strong $(CFLAGS)
 # Packing the scheduler's fields into vectors only stalls it.
 FAST := -O3 -fno-tree-slp-vectorize
-LIBRARIES = $(shell pkg-config --libs libmicrohttpd libcjson sqlite3 libsodium inih) -lcsv -lm
+LIBRARIES = $(shell pkg-config --libs libmicrohttpd libcjson sqlite3 libsodium inih) -lcsv -lm $(if $(WITH_NATS),-lnats -pthread)
 SECCOMP = $(shell pkg-config --libs libseccomp)
 
 find = $(sort $(shell find $(1) -name '$(2)'))
@@ -26,14 +29,20 @@ objects = $(patsubst %,$(BUILD)/$(1)/%.o,$(basename $(2)))
 
 SIM := $(wildcard sim/*.c)
 CONFINE := sandbox/error.c sandbox/system.c sandbox/filter.c
-CORE := $(SIM) $(filter-out %_main.c %/main.c sandbox/filter.c,$(call find,sandbox grader server,*.c))
+NATS_SOURCES := $(filter-out %/absent.c,$(wildcard server/nats/*.c))
+LEFT_OUT := %_main.c %/main.c sandbox/filter.c $(if $(WITH_NATS),%/absent.c,$(NATS_SOURCES))
+CORE := $(SIM) $(filter-out $(LEFT_OUT),$(call find,sandbox grader server,*.c))
 TESTS := $(call find,tests,*_test.c) $(wildcard tests/support/*.c tests/rater/script.c tests/deploy/installing.c)
 
 .PHONY: all run test check clean
 all: $(BUILD)/attnjudge
 
-$(BUILD)/attnjudge: $(call objects,main,server/main.c $(CORE))
-	$(C) $(SANITIZE) $(LDFLAGS) $^ $(LIBRARIES) -o $@
+$(BUILD)/attnjudge: $(call objects,main,server/main.c $(CORE)) $(BUILD)/nats.$(NATS)
+	$(C) $(SANITIZE) $(LDFLAGS) $(filter %.o,$^) $(LIBRARIES) -o $@
+
+# Remembers the choice, so that changing it links the program again.
+$(BUILD)/nats.$(NATS):
+	@mkdir -p $(@D) && rm -f $(BUILD)/nats.* && touch $@
 
 $(BUILD)/tests: $(call objects,main,$(TESTS) $(CORE))
 	$(C) $(SANITIZE) $(LDFLAGS) $^ $(LIBRARIES) $(shell pkg-config --libs check) -o $@
@@ -69,7 +78,7 @@ $(BUILD)/boxed/%.o: %.cpp Makefile
 -include $(if $(wildcard $(BUILD)/main),$(call find,$(wildcard $(BUILD)/main $(BUILD)/boxed),*.d))
 
 run:
-	@deploy/packages.sh build
+	@deploy/packages.sh build $(if $(WITH_NATS),nats)
 	@$(MAKE) -s all
 	@deploy/demo.sh $(BUILD)/attnjudge
 

@@ -9,6 +9,7 @@ packages_of() {
   test) echo check clang sqlite3 dpkg-dev man-db mount nginx openssl systemd ;;
   check) echo clang-format clang-tidy libclang-rt-dev chromium chromium-driver \
     node-typescript eslint ;;
+  nats) echo libnats-dev ;;
   bench) echo wrk ;;
   *) echo "there is no group of packages called $1" >&2 && exit 2 ;;
   esac

@@ -98,6 +98,11 @@ int64_t now_microseconds(void) {
   return (int64_t)now.tv_sec * 1000000 + now.tv_nsec / 1000;
 }
 
+bool block_stop_signals(sigset_t *stops) {
+  return sigemptyset(stops) == 0 && sigaddset(stops, SIGTERM) == 0 &&
+         sigaddset(stops, SIGINT) == 0 && sigprocmask(SIG_BLOCK, stops, NULL) == 0;
+}
+
 int core_count(void) {
   cpu_set_t cores;
   return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;

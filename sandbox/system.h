@@ -3,6 +3,7 @@
 #define SANDBOX_SYSTEM_H
 
 #include <limits.h>
+#include <signal.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -48,6 +49,9 @@ Path path_join(const char *folder, const char *name);
 /* On a clock that never jumps. */
 int64_t now_microseconds(void);
 static inline int64_t now_milliseconds(void) { return now_microseconds() / 1000; }
+
+/* Blocks SIGTERM and SIGINT, so that they can be waited for. Call it before starting threads. */
+bool block_stop_signals(sigset_t *stops);
 
 /* How many this process may run on. */
 int core_count(void);

@@ -9,15 +9,16 @@
 #include "sandbox/walls.h"
 #include "sandbox/workspace.h"
 #include "server/journal.h"
+#include "server/status.h"
 #include "server/store/folder.h"
 
 /* How often to look for deadlines, and for jobs that a command has added. */
 enum { TICK_MILLISECONDS = 100, MOST_FAREWELL_MILLISECONDS = 5000 };
 
-enum { EVENT_SIGNAL, EVENT_HTTP, EVENT_WORKERS };
+enum { EVENT_SIGNAL, EVENT_HTTP, EVENT_BROKER, EVENT_WORKERS };
 
 bool daemon_can_grade(const Daemon *daemon) {
-  return pool_count_alive(&daemon->pool) > 0 ||
+  return pool_count_alive(&daemon->pool) > 0 || remote_slots(daemon->remote) > 0 ||
          (daemon->pool.count > 0 && !daemon->pool.cannot_start);
 }
 
@@ -27,9 +28,7 @@ static void wake_waiters(void *context, int64_t submission_id) {
 
 static bool catch_stop_signals(int *fd, Error *error) {
   sigset_t stops;
-  return (sigemptyset(&stops) == 0 && sigaddset(&stops, SIGTERM) == 0 &&
-          sigaddset(&stops, SIGINT) == 0 && sigprocmask(SIG_BLOCK, &stops, NULL) == 0 &&
-          (*fd = signalfd(-1, &stops, SFD_CLOEXEC)) >= 0) ||
+  return (block_stop_signals(&stops) && (*fd = signalfd(-1, &stops, SFD_CLOEXEC)) >= 0) ||
          fail_errno(error, "cannot catch signals");
 }
 
@@ -43,16 +42,22 @@ static bool heed_signal(Daemon *daemon, int signals) {
   return true;
 }
 
-static bool loop(Daemon *daemon, int signals, Error *error) {
-  struct pollfd events[EVENT_WORKERS + MOST_WORKERS] = {{signals, POLLIN, 0},
-                                                        {http_descriptor(daemon->http), POLLIN, 0}};
-  for (int64_t next_tick = 0; !daemon->dispatcher.draining || pool_is_busy(&daemon->pool);) {
+static bool loop(Daemon *daemon, const char *folder, int signals, Error *error) {
+  AUTO_TEXT Text status = {0};
+  struct pollfd events[EVENT_WORKERS + MOST_WORKERS] = {
+      {signals, POLLIN, 0},
+      {http_descriptor(daemon->http), POLLIN, 0},
+      {remote_descriptor(daemon->remote), POLLIN, 0}};
+  for (int64_t next_tick = 0; !daemon->dispatcher.draining || pool_is_busy(&daemon->pool) ||
+                              remote_is_busy(daemon->remote);) {
     if (now_milliseconds() >= next_tick) {
       next_tick = now_milliseconds() + TICK_MILLISECONDS;
       daemon->dispatcher.may_have_work = true;
       http_enforce_deadlines(daemon->http);
+      status_publish(daemon, folder, &status);
     }
     pool_feed(&daemon->pool);
+    remote_work(daemon->remote);
     pool_watch(&daemon->pool, events + EVENT_WORKERS);
     if (poll(events, EVENT_WORKERS + (nfds_t)daemon->pool.count,
              http_patience(daemon->http, TICK_MILLISECONDS)) < 0) {
@@ -87,7 +92,11 @@ static bool serve(Daemon *daemon, const DaemonOptions *options, const Workspace 
   daemon->pool.dispatcher = &daemon->dispatcher;
   daemon->pool.setup = (WorkerSetup){options->walls, cache->path};
   daemon->pool.count = options->workers;
-  const bool served = announce(daemon, options, error) && loop(daemon, signals, error);
+  const bool served =
+      (!options->broker.url ||
+       (daemon->remote = remote_open(&options->broker, &daemon->dispatcher, error))) &&
+      announce(daemon, options, error) && loop(daemon, options->folder, signals, error);
+  remote_close(daemon->remote);
   http_close(daemon->http, MOST_FAREWELL_MILLISECONDS);
   page_cache_clear(&daemon->pages);
   pool_close(&daemon->pool);

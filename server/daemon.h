@@ -4,11 +4,13 @@
 
 #include "server/http/http.h"
 #include "server/http/page_cache.h"
+#include "server/nats/remote.h"
 #include "server/queue/pool.h"
 
 typedef struct {
   const char *folder;
   HttpOptions http;
+  BrokerOptions broker;
   Walls walls;
   int workers;
 } DaemonOptions;
@@ -18,6 +20,7 @@ struct Daemon {
   Http *http;
   Dispatcher dispatcher;
   Pool pool;
+  Remote *remote; /* NULL without a broker */
   PageCache pages;
 };
 

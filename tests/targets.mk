@@ -11,23 +11,23 @@ suites: $(BUILD)/attnjudge $(BUILD)/tests
 	$(BUILD)/tests $(ONLY)
 
 test:
-	@deploy/packages.sh build test
+	@deploy/packages.sh build nats test
 	@$(MAKE) -s suites
 
 check:
-	@deploy/packages.sh build test check
+	@deploy/packages.sh build nats test check
 	@$(MAKE) -s lint fuzzing FUZZ_OPTIONS='-seed=1 -runs=20000'
 	@WITH_BROWSER=1 $(MAKE) -s suites BUILD=$(BUILD)/check CFLAGS='-O1 -g1' WERROR=-Werror SANITIZE='$(SANITIZERS)'
 
 # The counts and configurations of which `make test` runs a sample.
 soak:
-	@deploy/packages.sh build test
+	@deploy/packages.sh build nats test
 	@SOAK=1 CK_TIMEOUT_MULTIPLIER=20 $(MAKE) -s suites
 
 # One suite at a time, so that each has the machine to itself.
 BENCHES ?= $(patsubst tests/%_bench.c,%,$(wildcard tests/bench/*_bench.c))
 bench:
-	@deploy/packages.sh build test bench
+	@deploy/packages.sh build nats test bench
 	@$(MAKE) -s all $(BUILD)/bench
 	@for suite in $(BENCHES); do $(BUILD)/bench $$suite || exit 1; done
 
@@ -41,7 +41,7 @@ FUZZED := $(SIM) $(wildcard grader/rater/*.c grader/formats/*.c server/gradebook
 FUZZ_C = clang -std=c11 $(COMMON) -O1 -g1 $(SANITIZERS) -Wno-missing-field-initializers
 
 fuzz:
-	@deploy/packages.sh build check
+	@deploy/packages.sh build nats check
 	@$(MAKE) -s fuzzing
 
 # What a run has learnt stays in its corpus for the next; a crash is saved beside it.

@@ -49,6 +49,9 @@ bool get_metrics(Request *request) {
   write_metric(out, "running_jobs", "gauge", "Jobs handed to workers.", queue.running);
   write_metric(out, "workers", "gauge", "Local workers that are ready or busy.",
                pool_count_alive(&daemon->pool));
+  write_metric(out, "remote_slots", "gauge",
+               "Jobs that workers on other machines can grade at once.",
+               remote_slots(daemon->remote));
   write_metric(out, "connections", "gauge", "Open HTTP connections.",
                http_count_connections(daemon->http));
   write_metric(out, "job_failures_total", "counter",

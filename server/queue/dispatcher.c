@@ -23,6 +23,7 @@ int64_t dispatcher_take(Dispatcher *dispatcher, Text *job) {
     return 0;
   }
   dispatcher->may_have_work = id != 0;
+  dispatcher->running += id != 0;
   dispatcher->tally.queue_seconds += waited;
   return id;
 }
@@ -36,6 +37,7 @@ void dispatcher_read_dataset(Dispatcher *dispatcher, const char *hash, Text *out
 void dispatcher_put_back(Dispatcher *dispatcher, int64_t job_id) {
   Error error;
   jobs_put_back(dispatcher->store, job_id);
+  dispatcher->running--;
   if (!store_check(dispatcher->store, &error)) pause_for(dispatcher, &error);
   dispatcher->may_have_work = true;
 }

@@ -17,6 +17,7 @@ typedef struct {
   bool may_have_work;   /* false once the queue was found empty, to spare the database */
   bool draining;        /* hands out no more */
   int64_t paused_until; /* in milliseconds, after the database has failed */
+  int64_t running;      /* jobs that are out */
   Tally tally;
 } Dispatcher;
 

@@ -82,6 +82,7 @@ static bool obey(Pool *pool, Worker *worker, FrameKind kind, Bytes body) {
   const Outcome outcome = outcome_decode(body);
   dispatcher_settle(pool->dispatcher, worker->job, &outcome);
   worker->job = 0;
+  worker->graded++;
   return true;
 }
 

@@ -16,6 +16,7 @@ typedef struct {
   bool has_started, is_idle;
   int64_t job;      /* the one it has, or 0 */
   int64_t start_at; /* in milliseconds */
+  int64_t graded;
   Text in, out;
   size_t sent; /* of `out` */
 } Worker;

@@ -1,0 +1,78 @@
+#include "server/nats/connection.h"
+
+#include "server/journal.h"
+
+enum { CONNECT_MILLISECONDS = 2000, RETRY_MILLISECONDS = 250, PING_MILLISECONDS = 5000 };
+
+/* The library's text starts with a place in its source, and may quote the URL with its password. */
+bool nats_did(natsStatus status, const char *what, Error *error) {
+  if (status == NATS_OK) return true;
+  natsStatus last;
+  const char *detail = nats_GetLastError(&last), *place_end = detail ? strstr(detail, "): ") : NULL;
+  if (place_end) detail = place_end + 3;
+  return fail(
+      error, "cannot %s: %s", what,
+      detail && last == status && !strchr(detail, '@') ? detail : natsStatus_GetText(status));
+}
+
+static void on_trouble(natsConnection *connection, natsSubscription *subscription,
+                       natsStatus status, void *context) {
+  (void)connection, (void)subscription, (void)context;
+  journal("broker: %s%s", natsStatus_GetText(status),
+          status == NATS_NOT_PERMITTED ? "; is this the credential for this role?" : "");
+}
+
+static natsStatus set_security(natsOptions *settings, const BrokerOptions *options) {
+  natsStatus status = NATS_OK;
+  if (options->credentials)
+    status = natsOptions_SetUserCredentialsFromFiles(settings, options->credentials, NULL);
+  if (!status &&
+      (options->authority || options->certificate || strncmp(options->url, "tls:", 4) == 0))
+    status = natsOptions_SetSecure(settings, true);
+  if (!status && options->authority)
+    status = natsOptions_LoadCATrustedCertificates(settings, options->authority);
+  if (!status && options->certificate)
+    status = natsOptions_LoadCertificatesChain(settings, options->certificate, options->key);
+  return status;
+}
+
+static natsStatus set_up(natsOptions *settings, const BrokerOptions *options, Role role) {
+  natsStatus status = natsOptions_SetURL(settings, options->url);
+  if (!status)
+    status =
+        natsOptions_SetName(settings, role == AS_DAEMON ? "attnjudge daemon" : "attnjudge worker");
+  if (!status)
+    status =
+        natsOptions_SetCustomInboxPrefix(settings, role == AS_DAEMON ? DAEMON_INBOX : WORKER_INBOX);
+  if (!status) status = natsOptions_SetSendAsap(settings, true);
+  if (!status) status = natsOptions_SetTimeout(settings, CONNECT_MILLISECONDS);
+  if (!status) status = natsOptions_SetPingInterval(settings, PING_MILLISECONDS);
+  if (!status) status = natsOptions_SetErrorHandler(settings, on_trouble, NULL);
+  if (!status) status = natsOptions_SetAllowReconnect(settings, role == AS_WORKER);
+  if (!status) status = natsOptions_SetMaxReconnect(settings, -1); /* for ever */
+  if (!status) status = natsOptions_SetReconnectWait(settings, RETRY_MILLISECONDS);
+  if (!status) status = natsOptions_SetFailRequestsOnDisconnect(settings, true);
+  return status ? status : set_security(settings, options);
+}
+
+Contact broker_connect(const BrokerOptions *options, Role role, natsConnection **connection,
+                       Error *error) {
+  natsOptions *settings = NULL;
+  const bool is_set = nats_did(natsOptions_Create(&settings), "start NATS", error) &&
+                      nats_did(set_up(settings, options, role), "use these NATS options", error);
+  const natsStatus status =
+      is_set ? natsConnection_Connect(connection, settings) : NATS_INVALID_ARG;
+  if (is_set) nats_did(status, "connect to the broker", error);
+  natsOptions_Destroy(settings);
+  switch (status) {
+  case NATS_OK: return CONNECTED;
+  case NATS_CONNECTION_AUTH_FAILED:
+    error_set(error, "the broker refused the credential; check the user and the password");
+    return REJECTED;
+  case NATS_INVALID_ARG:
+  case NATS_SSL_ERROR:
+  case NATS_SECURE_CONNECTION_REQUIRED:
+  case NATS_SECURE_CONNECTION_WANTED: return REJECTED;
+  default: return UNREACHABLE;
+  }
+}

@@ -1,0 +1,277 @@
+/* A worker on another machine. Each of its slots is a thread that pulls one job at a time. The main
+ * thread keeps telling the daemon that it is alive, and the broker that its jobs are in progress.
+ */
+#include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "grader/formats/json.h"
+#include "grader/grader.h"
+#include "sandbox/workspace.h"
+#include "server/journal.h"
+#include "server/nats/connection.h"
+#include "server/nats/remote.h"
+
+enum {
+  FETCH_MILLISECONDS = 1000,
+  RETRY_MILLISECONDS = 200,
+  PATIENCE_MILLISECONDS = 10000,
+  REPORT_TRIES = 3
+};
+
+typedef struct Crew Crew;
+
+typedef struct {
+  Crew *crew;
+  pthread_t thread;
+  Grader *grader;
+  natsSubscription *queue;
+  natsMsg *job; /* the one in progress; under the crew's lock */
+} Slot;
+
+struct Crew {
+  natsConnection *connection;
+  jsCtx *stream;
+  Phrase name;
+  Slot *slots;
+  int slot_count;
+  pthread_mutex_t lock, dataset_lock; /* default mutexes, which cannot fail */
+  atomic_bool stopping;
+  atomic_int running_threads;
+  atomic_llong graded;
+  int64_t daemon_version; /* 0 while no daemon answers */
+  struct {
+    Hash hash;
+    Text bytes;
+  } datasets[4]; /* for all slots, so that each is fetched once */
+  size_t next_dataset;
+};
+
+static bool ask(Crew *crew, const char *subject, Bytes question, int64_t milliseconds, Text *answer,
+                Error *error) {
+  natsMsg *reply = NULL;
+  const natsStatus status = natsConnection_Request(
+      &reply, crew->connection, subject, question.start, (int)bytes_size(question), milliseconds);
+  if (status == NATS_OK && answer) text_add_bytes(answer, message_bytes(reply));
+  natsMsg_Destroy(reply);
+  return nats_did(status, "reach the daemon", error) &&
+         (!answer || !answer->failed || fail_memory(error));
+}
+
+static bool download(Crew *crew, const char *hash, Text *out, Error *error) {
+  for (size_t piece = 0; out->length == piece * PIECE_BYTES; ++piece)
+    if (!ask(crew, DATASETS_SUBJECT, string_bytes(phrase("%s %zu", hash, piece).text),
+             PATIENCE_MILLISECONDS, out, error))
+      return false;
+  return strcmp(hash_of(text_bytes(out)).text, hash) == 0 ||
+         fail(error, "the daemon did not send dataset %s whole", hash);
+}
+
+static bool fetch_dataset(void *context, const char *hash, Text *out, Error *error) {
+  Crew *crew = context;
+  pthread_mutex_lock(&crew->dataset_lock);
+  size_t at = 0;
+  while (at < COUNT_OF(crew->datasets) && strcmp(crew->datasets[at].hash.text, hash) != 0) ++at;
+  bool found = at < COUNT_OF(crew->datasets);
+  if (!found) {
+    at = crew->next_dataset++ % COUNT_OF(crew->datasets);
+    text_free(&crew->datasets[at].bytes);
+    found = download(crew, hash, &crew->datasets[at].bytes, error);
+    FORMAT(crew->datasets[at].hash.text, "%s", found ? hash : "");
+  }
+  if (found) text_add_bytes(out, text_bytes(&crew->datasets[at].bytes));
+  pthread_mutex_unlock(&crew->dataset_lock);
+  return found && (!out->failed || fail_memory(error));
+}
+
+static bool is_redelivered(natsMsg *job) {
+  jsMsgMetaData *facts = NULL;
+  const bool again = natsMsg_GetMetaData(&facts, job) == NATS_OK && facts->NumDelivered > 1;
+  jsMsgMetaData_Destroy(facts);
+  return again;
+}
+
+/* A job that comes again has lost a worker. The daemon counts that, and sends it out afresh. */
+static bool grade(Slot *slot, natsMsg *job, Text *report) {
+  const Bytes bytes = message_bytes(job);
+  text_add(report, bytes.start, TICKET_BYTES);
+  if (is_redelivered(job))
+    return outcome_encode(&(Outcome){.failure = {"its worker died"}}, report);
+  slot->crew->graded++;
+  return grader_grade(slot->grader, (Bytes){bytes.start + TICKET_BYTES, bytes.end}, report);
+}
+
+static void hold(Slot *slot, natsMsg *job) {
+  pthread_mutex_lock(&slot->crew->lock);
+  slot->job = job;
+  pthread_mutex_unlock(&slot->crew->lock);
+}
+
+/* A job is acknowledged only once the daemon has its report. */
+static void do_job(Slot *slot, natsMsg *job) {
+  AUTO_TEXT Text report = {0};
+  Error error = {"out of memory"};
+  bool done = bytes_size(message_bytes(job)) < TICKET_BYTES; /* no job at all */
+  hold(slot, job);
+  const bool graded = !done && grade(slot, job, &report);
+  for (int tries = 0; graded && !done && tries < REPORT_TRIES; ++tries) {
+    done =
+        ask(slot->crew, REPORTS_SUBJECT, text_bytes(&report), PATIENCE_MILLISECONDS, NULL, &error);
+    if (!done) nats_Sleep(RETRY_MILLISECONDS);
+  }
+  hold(slot, NULL);
+  if (done && nats_did(natsMsg_Ack(job, NULL), "acknowledge it", &error)) {
+    journal("job done");
+  } else {
+    journal("job left to come again: %s", error.text);
+  }
+}
+
+/* It binds to the daemon's consumer. One that it made itself would be deleted when it leaves. */
+static bool join_queue(Slot *slot) {
+  const Phrase consumer = consumer_name();
+  jsSubOptions binding = {.Stream = STREAM, .Consumer = consumer.text};
+  return slot->queue || (jsConsumerConfig_Init(&binding.Config) == NATS_OK &&
+                         js_PullSubscribe(&slot->queue, slot->crew->stream, JOBS_SUBJECT,
+                                          consumer.text, NULL, &binding, NULL) == NATS_OK);
+}
+
+static void *work(void *context) {
+  Slot *slot = context;
+  while (!slot->crew->stopping) {
+    natsMsgList jobs = {0};
+    grader_get_ready(slot->grader);
+    const natsStatus status =
+        join_queue(slot) ? natsSubscription_Fetch(&jobs, slot->queue, 1, FETCH_MILLISECONDS, NULL)
+                         : NATS_ERR;
+    for (int i = 0; status == NATS_OK && i < jobs.Count; ++i) do_job(slot, jobs.Msgs[i]);
+    if (status != NATS_OK && status != NATS_TIMEOUT) nats_Sleep(RETRY_MILLISECONDS);
+    natsMsgList_Destroy(&jobs);
+  }
+  natsSubscription_Destroy(slot->queue);
+  nats_ReleaseThreadMemory();
+  slot->crew->running_threads--;
+  return NULL;
+}
+
+/* Returns how many there are. */
+static int extend_jobs(Crew *crew) {
+  int busy = 0;
+  pthread_mutex_lock(&crew->lock);
+  for (int i = 0; i < crew->slot_count; ++i) {
+    if (!crew->slots[i].job) continue;
+    natsMsg_InProgress(crew->slots[i].job, NULL); /* if it is lost, the job only comes again */
+    ++busy;
+  }
+  pthread_mutex_unlock(&crew->lock);
+  return busy;
+}
+
+static void say_hello(Crew *crew, bool leaving) {
+  AUTO_JSON cJSON *hello = cJSON_CreateObject();
+  AUTO_TEXT Text question = {0}, answer = {0};
+  Error error = {"out of memory"};
+  json_add_string(hello, "name", crew->name.text);
+  json_add_integer(hello, "rules_version", RULES_VERSION);
+  json_add_integer(hello, "slots", crew->stopping ? 0 : crew->slot_count);
+  json_add_integer(hello, "busy", extend_jobs(crew));
+  json_add_integer(hello, "graded", crew->graded);
+  json_add_bool(hello, "leaving", leaving);
+  const bool answered =
+      json_write(hello, &question) &&
+      ask(crew, HELLO_SUBJECT, text_bytes(&question), HELLO_MILLISECONDS, &answer, &error);
+  AUTO_JSON cJSON *reply = answered ? json_parse(text_bytes(&answer)) : NULL;
+  const long long version = json_integer(reply, "rules_version");
+  if (version == crew->daemon_version) return;
+  crew->daemon_version = version;
+  if (!answered) {
+    journal("waiting: %s", error.text);
+  } else if (version == RULES_VERSION) {
+    journal("taking jobs as %s, %d at a time", crew->name.text, crew->slot_count);
+  } else {
+    journal(
+        "refusing jobs: the daemon has version %lld of the rules, and this worker has version %d; "
+        "install the same release on both",
+        version, RULES_VERSION);
+  }
+}
+
+static bool is_told_to_stop(const sigset_t *stops, long milliseconds) {
+  return sigtimedwait(stops, NULL,
+                      &(struct timespec){milliseconds / 1000, milliseconds % 1000 * 1000000}) > 0;
+}
+
+static bool keep_alive(Crew *crew, const sigset_t *stops, Error *error) {
+  bool well = true;
+  while (crew->running_threads > 0) {
+    say_hello(crew, false);
+    if (is_told_to_stop(stops, crew->stopping || crew->daemon_version <= 0 ? RETRY_MILLISECONDS
+                                                                           : HELLO_MILLISECONDS))
+      crew->stopping = true;
+    if (natsConnection_IsClosed(crew->connection))
+      well = fail(error, "the broker has shut this worker out; check its credential");
+    if (!well) crew->stopping = true;
+  }
+  say_hello(crew, true);
+  return well;
+}
+
+static bool run_slots(Crew *crew, GraderOptions options, const sigset_t *stops, Error *error) {
+  int started = 0;
+  for (; started < crew->slot_count; ++started) {
+    Slot *slot = &crew->slots[started];
+    slot->crew = crew;
+    if (!(slot->grader = grader_open(&options, error)) ||
+        (pthread_create(&slot->thread, NULL, work, slot) != 0 &&
+         !fail(error, "cannot start a thread")))
+      break;
+    crew->running_threads++;
+  }
+  crew->stopping = started < crew->slot_count;
+  const bool well = keep_alive(crew, stops, error) && started == crew->slot_count;
+  for (int i = 0; i < started; ++i) pthread_join(crew->slots[i].thread, NULL); /* each has ended */
+  for (int i = 0; i < crew->slot_count; ++i) grader_close(crew->slots[i].grader);
+  return well;
+}
+
+/* Leaves the connection NULL if it was told to stop first. */
+static bool await_broker(Crew *crew, const BrokerOptions *options, const sigset_t *stops,
+                         Error *error) {
+  for (int tries = 0;; ++tries) {
+    const Contact contact = broker_connect(options, AS_WORKER, &crew->connection, error);
+    if (contact != UNREACHABLE)
+      return contact == CONNECTED &&
+             nats_did(natsConnection_JetStream(&crew->stream, crew->connection, NULL),
+                      "use JetStream", error);
+    if (tries == 0) journal("waiting: %s", error->text);
+    if (is_told_to_stop(stops, RETRY_MILLISECONDS)) return true;
+  }
+}
+
+bool remote_worker_run(const BrokerOptions *options, Walls walls, int slots, Error *error) {
+  AUTO_FREE Slot *all = calloc((size_t)slots, sizeof *all);
+  Crew crew = {.slots = all,
+               .slot_count = slots,
+               .lock = PTHREAD_MUTEX_INITIALIZER,
+               .dataset_lock = PTHREAD_MUTEX_INITIALIZER,
+               .daemon_version = -1};
+  char host[HOST_NAME_MAX + 1] = "";
+  sigset_t stops;
+  Workspace cache;
+  if (!all || gethostname(host, sizeof host - 1) != 0 || !block_stop_signals(&stops))
+    return fail_errno(error, "cannot start a worker");
+  crew.name = phrase("%s:%d", host, (int)getpid());
+  const bool well =
+      workspace_open(&cache, error) && await_broker(&crew, options, &stops, error) &&
+      (!crew.connection ||
+       run_slots(&crew, (GraderOptions){walls, {fetch_dataset, &crew}, cache.path.text}, &stops,
+                 error));
+  for (size_t i = 0; i < COUNT_OF(crew.datasets); ++i) text_free(&crew.datasets[i].bytes);
+  jsCtx_Destroy(crew.stream);
+  natsConnection_Destroy(crew.connection);
+  nats_CloseAndWait(PATIENCE_MILLISECONDS); /* fails only if the library was never opened */
+  workspace_close(&cache);
+  return well;
+}
