@@ -66,7 +66,8 @@ function costs({ costs: factors, machine }) {
       ["Instruction", "", ([, ops]) => el("code", {}, ops.join(", "))],
       ["Cycles", "number", ([cost]) => cost],
     ]),
-    note(`|a| is the number of elements in a. h is 1 in SRAM and ${machine.hbm_factor} in HBM.`));
+    note(`|a| is the number of elements in a. h is 1 in SRAM and ${machine.hbm_factor} in HBM.` +
+      ("convert" in factors ? " Other types cost in proportion to FLOAT's 4 bytes." : "")));
 }
 
 /** @param {Assignment} assignment */
