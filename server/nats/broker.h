@@ -19,6 +19,8 @@ typedef struct {
 #define DATASETS_SUBJECT \
   "attnjudge.datasets"                  /* "HASH PIECE"; a piece that is not full is the last */
 #define HELLO_SUBJECT "attnjudge.hello" /* JSON each way; says that a worker is alive */
+#define REPORT_TAKEN "taken"            /* the answers to a report */
+#define REPORT_STALE "stale"
 #define DAEMON_INBOX "_INBOX_daemon"
 #define WORKER_INBOX "_INBOX_worker"
 

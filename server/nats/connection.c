@@ -1,23 +1,36 @@
 #include "server/nats/connection.h"
 
+#include <stdatomic.h>
+
 #include "server/journal.h"
 
-enum { CONNECT_MILLISECONDS = 2000, RETRY_MILLISECONDS = 250, PING_MILLISECONDS = 5000 };
+enum {
+  CONNECT_MILLISECONDS = 2000,
+  RETRY_MILLISECONDS = 250,
+  PING_MILLISECONDS = 5000,
+  WRITE_MILLISECONDS = 10000,
+  QUIET_MILLISECONDS = 10000
+};
 
-/* The library's text starts with a place in its source, and may quote the URL with its password. */
+/* The library's text starts with a place in its source. It may quote the URL, or the part of a
+ * malformed one that it took for the port, and so the password. */
 bool nats_did(natsStatus status, const char *what, Error *error) {
   if (status == NATS_OK) return true;
   natsStatus last;
   const char *detail = nats_GetLastError(&last), *place_end = detail ? strstr(detail, "): ") : NULL;
   if (place_end) detail = place_end + 3;
-  return fail(
-      error, "cannot %s: %s", what,
-      detail && last == status && !strchr(detail, '@') ? detail : natsStatus_GetText(status));
+  const bool is_safe =
+      detail && last == status && status != NATS_INVALID_ARG && !strchr(detail, '@');
+  return fail(error, "cannot %s: %s", what, is_safe ? detail : natsStatus_GetText(status));
 }
 
+/* The other role's credential would otherwise fill the log with several lines a second. */
 static void on_trouble(natsConnection *connection, natsSubscription *subscription,
                        natsStatus status, void *context) {
   (void)connection, (void)subscription, (void)context;
+  static atomic_llong quiet_until;
+  if (now_milliseconds() < quiet_until) return;
+  quiet_until = now_milliseconds() + QUIET_MILLISECONDS;
   journal("broker: %s%s", natsStatus_GetText(status),
           status == NATS_NOT_PERMITTED ? "; is this the credential for this role?" : "");
 }
@@ -47,6 +60,8 @@ static natsStatus set_up(natsOptions *settings, const BrokerOptions *options, Ro
   if (!status) status = natsOptions_SetSendAsap(settings, true);
   if (!status) status = natsOptions_SetTimeout(settings, CONNECT_MILLISECONDS);
   if (!status) status = natsOptions_SetPingInterval(settings, PING_MILLISECONDS);
+  /* A write to a stuck broker holds the connection's lock, so not even a ping would end it. */
+  if (!status) status = natsOptions_SetWriteDeadline(settings, WRITE_MILLISECONDS);
   if (!status) status = natsOptions_SetErrorHandler(settings, on_trouble, NULL);
   if (!status) status = natsOptions_SetAllowReconnect(settings, role == AS_WORKER);
   if (!status) status = natsOptions_SetMaxReconnect(settings, -1); /* for ever */
@@ -70,6 +85,8 @@ Contact broker_connect(const BrokerOptions *options, Role role, natsConnection *
     error_set(error, "the broker refused the credential; check the user and the password");
     return REJECTED;
   case NATS_INVALID_ARG:
+    if (is_set) error_set(error, "the broker's URL is not like nats://USER:PASSWORD@HOST:PORT");
+    return REJECTED;
   case NATS_SSL_ERROR:
   case NATS_SECURE_CONNECTION_REQUIRED:
   case NATS_SECURE_CONNECTION_WANTED: return REJECTED;

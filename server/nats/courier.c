@@ -10,7 +10,11 @@
 #include "server/journal.h"
 #include "server/nats/connection.h"
 
-enum { CHECK_MILLISECONDS = 500, PATIENCE_MILLISECONDS = 5000, LISTENER_COUNT = 3 };
+enum { CHECK_MILLISECONDS = 500, PATIENCE_MILLISECONDS = 3000, LISTENER_COUNT = 3 };
+
+_Static_assert(HELLO_MILLISECONDS + 2 * CHECK_MILLISECONDS + PATIENCE_MILLISECONDS <
+                   SILENCE_MILLISECONDS,
+               "a stuck broker must be given up before its jobs come again, or they are blamed");
 
 /* The descriptor counts the letters. */
 typedef struct {
@@ -28,7 +32,7 @@ struct Courier {
   natsConnection *connection;
   jsCtx *stream;
   natsSubscription *listeners[LISTENER_COUNT];
-  int64_t last_published;
+  int64_t last_published, published_at_last_check;
 };
 
 Letter *letter_new(LetterKind kind, int64_t number, const char *address, Bytes body) {
@@ -73,7 +77,7 @@ static void mailbox_empty(Mailbox *box) {
 }
 
 static void tell(Courier *courier, LetterKind kind) {
-  mailbox_put(&courier->in, letter_new(kind, courier->last_published, "", (Bytes){0}));
+  mailbox_put(&courier->in, letter_new(kind, courier->published_at_last_check, "", (Bytes){0}));
 }
 
 /* Answers go only to workers' inboxes, so that no request can make the daemon publish a job. */
@@ -162,7 +166,8 @@ static bool deliver(Courier *courier, const Letter *letter, Error *error) {
       "publish a job", error);
 }
 
-/* Notices a queue that someone has purged or deleted. */
+/* Notices a queue that someone has purged or deleted. The consumer may not have counted the newest
+ * jobs yet, so those are left to the next check. */
 static bool check_queue(Courier *courier, Error *error) {
   jsConsumerInfo *info = NULL;
   if (!nats_did(
@@ -170,6 +175,7 @@ static bool check_queue(Courier *courier, Error *error) {
           "reach the queue", error))
     return false;
   if (info->NumPending == 0 && info->NumAckPending == 0) tell(courier, LETTER_EMPTY);
+  courier->published_at_last_check = courier->last_published;
   jsConsumerInfo_Destroy(info);
   return true;
 }

@@ -81,9 +81,10 @@ static void take_report(Remote *remote, const Letter *letter) {
         outcome_decode((Bytes){letter->body + TICKET_BYTES, letter->body + letter->size});
     dispatcher_settle(remote->dispatcher, remote->loans[i].job, &outcome);
     remote->loans[i] = remote->loans[--remote->loan_count];
-    break;
+    answer(remote, letter, string_bytes(REPORT_TAKEN));
+    return;
   }
-  answer(remote, letter, string_bytes("ok"));
+  answer(remote, letter, string_bytes(REPORT_STALE));
 }
 
 static void send_piece(Remote *remote, const Letter *letter) {
@@ -128,7 +129,7 @@ static void take_hello(Remote *remote, const Letter *letter) {
                json_integer(hello, "busy"),
                json_integer(hello, "graded"),
                json_bool(hello, "leaving") ? 0 : now_milliseconds()};
-  FORMAT(peer.name, "%s", json_string(hello, "name"));
+  FORMAT(peer.name, "%s", phrase_clean_string(json_string(hello, "name")).text);
   Peer *known = *peer.name && peer.slots >= 0 && peer.slots <= MOST_SLOTS
                     ? find_or_add_peer(remote, &peer)
                     : NULL;

@@ -18,6 +18,7 @@ enum {
   FETCH_MILLISECONDS = 1000,
   RETRY_MILLISECONDS = 200,
   PATIENCE_MILLISECONDS = 10000,
+  REST_MILLISECONDS = 2000,
   REPORT_TRIES = 3
 };
 
@@ -109,24 +110,47 @@ static void hold(Slot *slot, natsMsg *job) {
   pthread_mutex_unlock(&slot->crew->lock);
 }
 
+static bool send_report(Crew *crew, const Text *report, Text *answer, Error *error) {
+  for (int tries = 0; tries < REPORT_TRIES; ++tries) {
+    if (ask(crew, REPORTS_SUBJECT, text_bytes(report), PATIENCE_MILLISECONDS, answer, error))
+      return true;
+    nats_Sleep(RETRY_MILLISECONDS);
+  }
+  return false;
+}
+
+/* An acknowledgement names only a place in the queue. A stale job may be from a queue that has been
+ * made anew, where another job has that place; if it is not, it comes again and is cleared then. */
+static bool may_acknowledge(natsMsg *job, const Text *answer, Error *error) {
+  return strcmp(text_string(answer), REPORT_TAKEN) == 0 || is_redelivered(job) ||
+         fail(error, "the daemon has taken it back");
+}
+
+/* A machine that cannot grade fails at once, and would be first in line for the job's next try. */
+static void rest_after_failure(const Text *report) {
+  const Outcome outcome =
+      outcome_decode((Bytes){report->bytes + TICKET_BYTES, report->bytes + report->length});
+  if (!*outcome.failure.text) return;
+  journal("job failed: %s", outcome.failure.text);
+  nats_Sleep(REST_MILLISECONDS);
+}
+
 /* A job is acknowledged only once the daemon has its report. */
 static void do_job(Slot *slot, natsMsg *job) {
-  AUTO_TEXT Text report = {0};
+  AUTO_TEXT Text report = {0}, answer = {0};
   Error error = {"out of memory"};
-  bool done = bytes_size(message_bytes(job)) < TICKET_BYTES; /* no job at all */
+  const bool is_job = bytes_size(message_bytes(job)) >= TICKET_BYTES;
   hold(slot, job);
-  const bool graded = !done && grade(slot, job, &report);
-  for (int tries = 0; graded && !done && tries < REPORT_TRIES; ++tries) {
-    done =
-        ask(slot->crew, REPORTS_SUBJECT, text_bytes(&report), PATIENCE_MILLISECONDS, NULL, &error);
-    if (!done) nats_Sleep(RETRY_MILLISECONDS);
-  }
+  const bool reported =
+      is_job && grade(slot, job, &report) && send_report(slot->crew, &report, &answer, &error);
   hold(slot, NULL);
-  if (done && nats_did(natsMsg_Ack(job, NULL), "acknowledge it", &error)) {
+  if ((!is_job || (reported && may_acknowledge(job, &answer, &error))) &&
+      nats_did(natsMsg_Ack(job, NULL), "acknowledge it", &error)) {
     journal("job done");
   } else {
-    journal("job left to come again: %s", error.text);
+    journal("job dropped: %s", error.text);
   }
+  if (reported && !is_redelivered(job)) rest_after_failure(&report);
 }
 
 /* It binds to the daemon's consumer. One that it made itself would be deleted when it leaves. */
