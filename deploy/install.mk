@@ -5,6 +5,7 @@ DEB_FOLDER ?= $(BUILD)
 
 # Where systemd looks, whether PREFIX is /usr, /usr/local or, for the user unit, ~/.local.
 SYSTEM_UNIT = $(DESTDIR)$(PREFIX)/lib/systemd/system/attnjudge.service
+WORKER_UNIT = $(DESTDIR)$(PREFIX)/lib/systemd/system/attnjudge-worker.service
 USER_UNIT = $(DESTDIR)$(PREFIX)/share/systemd/user/attnjudge.service
 PROGRAM = $(DESTDIR)$(PREFIX)/bin/attnjudge
 MANUAL = $(DESTDIR)$(PREFIX)/share/man/man1/attnjudge.1
@@ -19,14 +20,16 @@ install: $(BUILD)/attnjudge
 	@case '$(PREFIX)' in /*) ;; *) echo 'PREFIX must start with /, as $$HOME/.local does' >&2; exit 1 ;; esac
 	install -D -m 755 $< '$(PROGRAM)'
 	$(call fill_in,deploy/systemd/system.service,$(SYSTEM_UNIT))
+	$(call fill_in,deploy/systemd/worker.service,$(WORKER_UNIT))
 	$(call fill_in,deploy/systemd/user.service,$(USER_UNIT))
 	install -D -m 644 /dev/null '$(MANUAL)'
 	deploy/man/generate.sh $< '$(PREFIX)' >'$(MANUAL)'
 	install -D -m 644 -t '$(DOCUMENTS)/nginx' deploy/nginx/*.conf
+	install -D -m 644 -t '$(DOCUMENTS)/nats' deploy/nats/server.conf
 	find README.md docs examples -type f -print0 | xargs -0 -I{} install -D -m 644 {} '$(DOCUMENTS)/{}'
 
 uninstall:
-	rm -f '$(PROGRAM)' '$(SYSTEM_UNIT)' '$(USER_UNIT)' '$(MANUAL)'
+	rm -f '$(PROGRAM)' '$(SYSTEM_UNIT)' '$(WORKER_UNIT)' '$(USER_UNIT)' '$(MANUAL)'
 	rm -rf '$(DOCUMENTS)'
 
 # The programs that are compiled into the main one need libraries of their own.

@@ -36,6 +36,9 @@ START_TEST(the_package_needs_no_checkout) {
   sh_ok("cd %s && md5sum --quiet -c %s", temp("root"), temp("control/md5sums"));
   assert_has(read_file(temp("root/usr/lib/systemd/system/attnjudge.service")),
              "\nExecStart=/usr/bin/attnjudge serve");
+  assert_has(read_file(temp("root/usr/lib/systemd/system/attnjudge-worker.service")),
+             "\nExecStart=/usr/bin/attnjudge worker");
+  sh_ok("cmp deploy/nats/server.conf %s", temp("root/usr/share/doc/attnjudge/nats/server.conf"));
   ck_assert_msg(access(temp("root/var"), F_OK) != 0, "dpkg must not own the data folder");
   assert_grades_without_checkout(temp("root/usr"));
 }
@@ -64,9 +67,10 @@ static void assert_verifies(const char *scope, const char *unit) {
   assert_has(read_file(unit), "\nKillMode=mixed\n");
 }
 
-START_TEST(systemd_accepts_both_units) {
+START_TEST(systemd_accepts_every_unit) {
   const char *prefix = install_under("prefix");
   assert_verifies("--system", str("%s/lib/systemd/system/attnjudge.service", prefix));
+  assert_verifies("--system", str("%s/lib/systemd/system/attnjudge-worker.service", prefix));
   assert_verifies("--user", str("%s/share/systemd/user/attnjudge.service", prefix));
 }
 END_TEST
@@ -95,6 +99,6 @@ SUITE("deploy/install") {
   }
   tcase_add_test(tests, uninstall_removes_only_what_was_installed);
   tcase_add_test(tests, a_relative_prefix_is_refused);
-  tcase_add_test(tests, systemd_accepts_both_units);
+  tcase_add_test(tests, systemd_accepts_every_unit);
   tcase_add_test(tests, the_man_page_has_every_command);
 }
