@@ -32,7 +32,8 @@ CONFINE := sandbox/error.c sandbox/system.c sandbox/filter.c
 NATS_SOURCES := $(filter-out %/absent.c,$(wildcard server/nats/*.c))
 LEFT_OUT := %_main.c %/main.c sandbox/filter.c $(if $(WITH_NATS),%/absent.c,$(NATS_SOURCES))
 CORE := $(SIM) $(filter-out $(LEFT_OUT),$(call find,sandbox grader server,*.c))
-TESTS := $(call find,tests,*_test.c) $(wildcard tests/support/*.c tests/rater/script.c tests/deploy/installing.c)
+buildable = $(filter-out $(if $(WITH_NATS),,tests/nats/% tests/support/nats_% tests/bench/nats_%),$(wildcard $(1)))
+TESTS := $(call buildable,$(call find,tests,*_test.c) tests/support/*.c tests/rater/script.c tests/deploy/installing.c)
 
 .PHONY: all run test check clean
 all: $(BUILD)/attnjudge
@@ -44,8 +45,8 @@ $(BUILD)/attnjudge: $(call objects,main,server/main.c $(CORE)) $(BUILD)/nats.$(N
 $(BUILD)/nats.$(NATS):
 	@mkdir -p $(@D) && rm -f $(BUILD)/nats.* && touch $@
 
-$(BUILD)/tests: $(call objects,main,$(TESTS) $(CORE))
-	$(C) $(SANITIZE) $(LDFLAGS) $^ $(LIBRARIES) $(shell pkg-config --libs check) -o $@
+$(BUILD)/tests: $(call objects,main,$(TESTS) $(CORE)) $(BUILD)/nats.$(NATS)
+	$(C) $(SANITIZE) $(LDFLAGS) $(filter %.o,$^) $(LIBRARIES) $(shell pkg-config --libs check) -o $@
 
 # Three small programs are compiled into the main one. The two that run in a box have no sanitizers.
 $(BUILD)/launcher: $(call objects,boxed,sandbox/launcher_main.c sandbox/landlock.c $(CONFINE))

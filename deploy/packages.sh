@@ -8,9 +8,9 @@ packages_of() {
     libcjson-dev libsqlite3-dev libseccomp-dev libsodium-dev libinih-dev libcsv-dev tzdata ;;
   test) echo check clang sqlite3 dpkg-dev man-db mount nginx openssl systemd ;;
   check) echo clang-format clang-tidy libclang-rt-dev chromium chromium-driver \
-    node-typescript eslint ;;
+    node-typescript eslint nats-server ;;
   nats) echo libnats-dev ;;
-  bench) echo wrk ;;
+  bench) echo wrk nats-server ;;
   *) echo "there is no group of packages called $1" >&2 && exit 2 ;;
   esac
 }

@@ -3,36 +3,43 @@
 SOURCES = $(call find,sim sandbox grader server tests,*.[ch]) $(call find,sim,*.?pp)
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
 
-.PHONY: bench suites soak fuzz fuzzing lint lint-pages format
+.PHONY: bench suites soak fuzz fuzzing lint lint-pages format without-nats
 
-# ONLY="sim/ rater/" picks suites by the start of their names. WITH_BROWSER=1 adds those that
-# need Chromium.
+# ONLY="sim/ rater/" picks suites by the start of their names. ALL_SUITES=1 adds those that
+# need Chromium or nats-server.
 suites: $(BUILD)/attnjudge $(BUILD)/tests
 	$(BUILD)/tests $(ONLY)
 
 test:
-	@deploy/packages.sh build nats test
+	@deploy/packages.sh build $(if $(WITH_NATS),nats) test
 	@$(MAKE) -s suites
 
 check:
 	@deploy/packages.sh build nats test check
 	@$(MAKE) -s lint fuzzing FUZZ_OPTIONS='-seed=1 -runs=20000'
-	@WITH_BROWSER=1 $(MAKE) -s suites BUILD=$(BUILD)/check CFLAGS='-O1 -g1' WERROR=-Werror SANITIZE='$(SANITIZERS)'
+	@ALL_SUITES=1 $(MAKE) -s suites without-nats BUILD=$(BUILD)/check CFLAGS='-O1 -g1' WERROR=-Werror \
+	  SANITIZE='$(SANITIZERS)'
+
+# The program as NATS=0 links it, from the objects that are there already.
+$(BUILD)/without-nats: $(call objects,main,server/main.c server/nats/absent.c $(filter-out server/nats/%,$(CORE)))
+	$(C) $(SANITIZE) $(LDFLAGS) $^ $(filter-out -lnats -pthread,$(LIBRARIES)) -o $@
+without-nats: $(BUILD)/without-nats
+	@tests/nats/absent.sh $<
 
 # The counts and configurations of which `make test` runs a sample.
 soak:
-	@deploy/packages.sh build nats test
+	@deploy/packages.sh build $(if $(WITH_NATS),nats) test
 	@SOAK=1 CK_TIMEOUT_MULTIPLIER=20 $(MAKE) -s suites
 
 # One suite at a time, so that each has the machine to itself.
-BENCHES ?= $(patsubst tests/%_bench.c,%,$(wildcard tests/bench/*_bench.c))
+BENCHES ?= $(patsubst tests/%_bench.c,%,$(call buildable,tests/bench/*_bench.c))
 bench:
-	@deploy/packages.sh build nats test bench
+	@deploy/packages.sh build $(if $(WITH_NATS),nats) test bench
 	@$(MAKE) -s all $(BUILD)/bench
 	@for suite in $(BENCHES); do $(BUILD)/bench $$suite || exit 1; done
 
-$(BUILD)/bench: $(call objects,main,$(wildcard tests/bench/*.c tests/support/*.c) $(CORE))
-	$(C) $(LDFLAGS) $^ $(LIBRARIES) $(shell pkg-config --libs check) -o $@
+$(BUILD)/bench: $(call objects,main,$(call buildable,tests/bench/*.c tests/support/*.c) $(CORE)) $(BUILD)/nats.$(NATS)
+	$(C) $(LDFLAGS) $(filter %.o,$^) $(LIBRARIES) $(shell pkg-config --libs check) -o $@
 
 FUZZ_OPTIONS ?= -max_total_time=300
 FUZZERS := $(patsubst tests/fuzz/%.c,%,$(wildcard tests/fuzz/*_fuzz.c))

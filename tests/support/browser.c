@@ -22,7 +22,7 @@ enum { PATIENCE_MILLISECONDS = 90000 };
   "const texts = (selector) => all(selector).map((each) => each.textContent).join('|');"
 
 bool have_browser(const char *suite) {
-  const bool wanted = getenv("WITH_BROWSER") != NULL;
+  const bool wanted = getenv("ALL_SUITES") != NULL;
   if (!wanted) printf("%s: skipping the tests that need Chromium; make check runs them\n", suite);
   return wanted;
 }

@@ -12,7 +12,7 @@ typedef struct {
   const char *session;
 } Browser;
 
-/* Says so unless WITH_BROWSER is set; the caller then adds no test. */
+/* Says so unless ALL_SUITES is set; the caller then adds no test. */
 bool have_browser(const char *suite);
 
 void browser_start(Browser *browser);
