@@ -42,7 +42,7 @@ Letter *letter_new(LetterKind kind, int64_t number, const char *address, Bytes b
   letter->number = number;
   letter->size = bytes_size(body);
   FORMAT(letter->address, "%s", address);
-  if (letter->size > 0) memcpy(letter->body, body.start, letter->size);
+  if (body.start) memcpy(letter->body, body.start, letter->size);
   return letter;
 }
 

@@ -31,12 +31,12 @@ static void pause_between_scans(void) {
   for (int i = 0; i < 10; ++i) pause_briefly();
 }
 
-/* Returns the worker that has it. */
-static int start_held_job(Cluster *cluster) {
+/* Returns the worker that has it. `busy` is one that is held up already, or -1. */
+static int start_held_job(Cluster *cluster, int busy) {
   post_to_lab(cluster, cluster->token, held_solution());
   for (;; pause_between_scans())
     for (int i = 0; i < CLUSTER_WORKERS; ++i)
-      if (held_by(cluster->workers[i])) return i;
+      if (i != busy && held_by(cluster->workers[i])) return i;
 }
 
 static void release_held_jobs(const Cluster *cluster) {
@@ -70,15 +70,17 @@ static void assert_recovers(Cluster *cluster, int rounds) {
   ck_assert_int_eq(log_count(cluster, " failed: "), 0);
 }
 
+/* The other held job is the older, so it would come again first if its worker did not extend it. */
 START_TEST(a_killed_workers_job_goes_to_another) {
   Cluster cluster = {0};
   cluster_start(&cluster, CLUSTER_WORKERS);
-  const int victim = start_held_job(&cluster);
+  const int victim = start_held_job(&cluster, start_held_job(&cluster, -1));
   ck_assert_int_eq(stop_background(cluster.workers[victim], SIGKILL), 128 + SIGKILL);
   cluster.workers[victim] = 0;
   post_to_lab(&cluster, cluster.token, EXAMPLE);
-  AWAIT(log_count(&cluster, "job=1 failed: its worker died"));
-  finish_jobs(&cluster, 2);
+  AWAIT(log_count(&cluster, "job=2 failed: its worker died"));
+  finish_jobs(&cluster, 3);
+  ck_assert_int_eq(log_count(&cluster, " failed: "), 1);
   await_workers(&cluster, CLUSTER_WORKERS - 1);
   cluster_stop(&cluster);
 }
@@ -113,7 +115,7 @@ START_TEST(the_broker_and_the_daemon_may_fail_in_mid_job) {
   Cluster cluster = {0};
   cluster_start(&cluster, CLUSTER_WORKERS);
   for (int i = 0; i < (int)COUNT_OF(mishaps); ++i) {
-    start_held_job(&cluster);
+    start_held_job(&cluster, -1);
     const int connections = log_count(&cluster, "broker: connected");
     mishaps[i](&cluster);
     AWAIT(log_count(&cluster, "broker: connected") > connections);
@@ -148,7 +150,7 @@ END_TEST
 START_TEST(sigterm_lets_a_worker_finish_its_job) {
   Cluster cluster = {0};
   cluster_start(&cluster, 1);
-  start_held_job(&cluster);
+  start_held_job(&cluster, -1);
   await_status(&cluster, "workers.0.busy", "1");
   ck_assert_int_eq(kill(cluster.workers[0], SIGTERM), 0);
   await_status(&cluster, "workers.0.slots", "0");

@@ -11,12 +11,25 @@ static size_t choose_cases(Case cases[MOST_CASES], bool shared) {
   return COUNT_OF(paths);
 }
 
-static void grade_all(Service *service, const char *token, const Case *cases, size_t count) {
+/* Returns how many there are. */
+static size_t put_cxx_first(Case *cases, size_t count) {
+  size_t found = 0;
+  for (size_t i = 0; i < count; ++i) {
+    const Case one = cases[i];
+    if (!strstr(one.name, ".hpp")) continue;
+    cases[i] = cases[found];
+    cases[found++] = one;
+  }
+  return found;
+}
+
+static void grade_range(Service *service, const char *token, const Case *cases, size_t from,
+                        size_t end) {
   enum { AHEAD = 4 }; /* keeps every worker busy */
-  for (size_t i = 0; i < count + AHEAD; ++i) {
-    if (i < count)
+  for (size_t i = from; i < end + AHEAD; ++i) {
+    if (i < end)
       ck_assert_int_eq(post(service, token, cases[i].path, "assignment=attention").status, 202);
-    if (i < AHEAD) continue;
+    if (i < from + AHEAD) continue;
     const cJSON *submission = await_submission(service, token, (int64_t)(i - AHEAD + 1));
     if (cases[i - AHEAD].status) case_check(&cases[i - AHEAD], submission);
   }
@@ -24,6 +37,17 @@ static void grade_all(Service *service, const char *token, const Case *cases, si
 
 static const char *report_of(Service *service, size_t id) {
   return sql(service, str("SELECT report FROM results WHERE submission_id = %zu", id));
+}
+
+/* Each worker takes seconds to precompile the C++ header, so two join only for the cases in C. */
+static void grade_remotely(Cluster *cluster, Case *cases, size_t count) {
+  const size_t in_cxx = put_cxx_first(cases, count);
+  cluster_start(cluster, 1);
+  grade_range(&cluster->daemon, cluster->token, cases, 0, in_cxx);
+  for (int i = 1; i < CLUSTER_WORKERS; ++i) worker_start(cluster, i, 1);
+  await_workers(cluster, CLUSTER_WORKERS);
+  grade_range(&cluster->daemon, cluster->token, cases, in_cxx, count);
+  cluster_stop(cluster);
 }
 
 START_TEST(three_workers_give_the_same_reports_as_local_ones) {
@@ -35,11 +59,9 @@ START_TEST(three_workers_give_the_same_reports_as_local_ones) {
   cluster_create(&cluster);
   if (shared) cli_ok(&cluster.daemon, "assignment dataset attention " SHARED "/course-data");
   sh_ok("cp -a %s %s", cluster.daemon.data, local.data);
-  cluster_start(&cluster, CLUSTER_WORKERS);
-  grade_all(&cluster.daemon, cluster.token, cases, count);
-  cluster_stop(&cluster);
+  grade_remotely(&cluster, cases, count);
   service_start(&local);
-  grade_all(&local, cluster.token, cases, count);
+  grade_range(&local, cluster.token, cases, 0, count);
   service_stop(&local);
   for (size_t id = 1; id <= count; ++id) {
     const char *ours = report_of(&local, id), *theirs = report_of(&cluster.daemon, id);
@@ -64,8 +86,20 @@ START_TEST(a_large_dataset_is_fetched_once_for_all_slots) {
 }
 END_TEST
 
+START_TEST(a_damaged_dataset_is_the_servers_error) {
+  Cluster cluster = {0};
+  cluster_start(&cluster, 1);
+  sql(&cluster.daemon, "UPDATE datasets SET floats = zeroblob(length(floats))");
+  post_to_lab(&cluster, cluster.token, EXAMPLE);
+  assert_at(await_submission(&cluster.daemon, cluster.token, 1), "status", "server_error");
+  assert_says(worker_log(0), "job failed: the daemon did not send dataset");
+  cluster_stop(&cluster);
+}
+END_TEST
+
 SUITE("nats/grading") {
   if (!have_broker("nats/grading")) return;
   tcase_add_test(tests, three_workers_give_the_same_reports_as_local_ones);
   tcase_add_test(tests, a_large_dataset_is_fetched_once_for_all_slots);
+  tcase_add_test(tests, a_damaged_dataset_is_the_servers_error);
 }
