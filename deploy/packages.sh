@@ -43,3 +43,9 @@ $as_root apt-get update -qq
 # shellcheck disable=SC2086 # one word a package
 $as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $missing \
   >/dev/null
+
+# The tests start these themselves, on loopback. Debian would leave them listening to the network.
+[ -d /run/systemd/system ] || exit 0
+for package in $missing; do
+  case $package in nginx | nats-server) $as_root systemctl disable --now "$package" ;; esac
+done
