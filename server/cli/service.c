@@ -52,7 +52,7 @@ static Exit serve(Call *call) {
 
 static Exit work(Call *call) {
   BrokerOptions broker;
-  Walls walls;
+  Walls walls = {0};
   int slots;
   if (!read_broker(call, &broker)) return EXIT_BROKEN;
   if (!broker.url) return misused(call, "name the broker with --nats URL, or in $ATTNJUDGE_NATS");
