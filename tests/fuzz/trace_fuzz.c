@@ -5,21 +5,27 @@
 #include "grader/rater/state.h"
 #include "tests/fuzz/fuzz.h"
 
+/* Mostly one of the last two, so that results are used and their types agree. */
+static MatrixId recent(uint32_t count, uint8_t byte) {
+  return count - 1 - (byte < 192 ? byte % 2 : byte % (count - 1));
+}
+
 static Record plausible(const Replay *replay, const uint8_t *bytes) {
   const uint32_t count = (uint32_t)replay->machine.cell_count;
-  Record call = {.op = bytes[0] % OP_COUNT,
+  Record call = {.op = bytes[0] < OP_COUNT ? bytes[0] : bytes[0] % INSTRUCTION_COUNT,
                  .place = IN_HBM + bytes[1] % 2,
-                 .axis = bytes[1] / 2 % 8,
+                 .axis = bytes[1] < 240 ? bytes[1] / 2 % 2 : bytes[1] / 2 % 8,
                  .line = 1 + bytes[1] / 16};
-  call.a = count - 1 - bytes[2] % (count - 1);
+  call.a = recent(count, bytes[2]);
   call.b = call.op < INSTRUCTION_COUNT && INSTRUCTIONS[call.op].operands == 2
-               ? count - 1 - bytes[3] % (count - 1)
+               ? recent(count, bytes[3])
                : bytes[3] % 8;
   call.result = bytes[4] < 200 ? count : bytes[4] % count;
   if (call.op == OP_CONSTANT) call.a = NULL_MATRIX;
   if (call.op == OP_CONSTANT) call.b = (uint32_t)bytes[3] << 24 | (uint32_t)bytes[2] << 16;
   if (call.op == OP_CONVERT)
-    call.b = conversion_pack(bytes[3] % (TYPE_COUNT + 1), bytes[4] < 32 ? 0 : bytes[4] - 128);
+    call.b = conversion_pack(bytes[3] % (TYPE_COUNT + 1),
+                             bytes[4] < 128 ? bytes[4] % 8 - 6 : 2 * bytes[4] - 382);
   if (call.op == OP_CONVERT) call.result = count;
   return call;
 }
@@ -45,15 +51,32 @@ static void require_sram_counted(const Replay *replay) {
   require(bytes <= replay->peak.sram && replay->peak.sram <= replay->sram_room);
 }
 
+static void fetch(Replay *replay, MatrixId id, Memory place) {
+  const Record calls[] = {{.op = place == IN_SRAM ? OP_TO_SRAM : OP_TO_HBM, .a = id},
+                          {.op = OP_RUN}};
+  if (place_of(replay, id) != place) replay_feed(replay, calls, COUNT_OF(calls));
+}
+
+/* Most instructions get their operands fetched and are run at once. Left to chance, nearly all
+ * would end in a deadlock, and never reach a kernel. */
+static bool feed_plausible(Replay *replay, const uint8_t *bytes) {
+  const Record call = plausible(replay, bytes), run = {.op = OP_RUN};
+  if (call.op >= INSTRUCTION_COUNT) return replay_feed(replay, &call, 1);
+  const Instruction *instruction = &INSTRUCTIONS[call.op];
+  const bool helped = bytes[0] >= 2 * OP_COUNT;
+  const Memory place = instruction->needs == NEEDS_SRAM ? IN_SRAM : call.place;
+  if (helped && instruction->operands > 0) fetch(replay, call.a, place);
+  if (helped && instruction->operands > 1) fetch(replay, call.b, place);
+  if (takes_mask(call.op)) feed_mask(replay, &call, bytes[4]);
+  return replay_feed(replay, &call, 1) && (!helped || replay_feed(replay, &run, 1));
+}
+
 static void feed(Replay *replay, bool raw, const uint8_t *data, size_t size) {
   const size_t step = raw ? sizeof(Record) : 5;
   for (bool going = true; going && size >= step; data += step, size -= step) {
     Record call;
     if (raw) memcpy(&call, data, sizeof call);
-    if (!raw) call = plausible(replay, data);
-    if (!raw && call.op < INSTRUCTION_COUNT && takes_mask(call.op))
-      feed_mask(replay, &call, data[4]);
-    going = replay_feed(replay, &call, 1);
+    going = raw ? replay_feed(replay, &call, 1) : feed_plausible(replay, data);
   }
   if (!replay->ended) require_sram_counted(replay);
   replay_finish(replay, raw ? size : 0);

@@ -5,7 +5,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#if __has_include("simulator.h")
 #include "simulator.h"
+#else
+#include "sim/solution/simulator.h" /* for the linter */
+#endif
 
 enum { LONGEST = 257 };
 
