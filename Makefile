@@ -20,7 +20,7 @@ COMMON = -I. -D_GNU_SOURCE -DBUILD_FOLDER='"$(BUILD)"' -DVERSION='"$(VERSION)"' 
   -DHOST_GLIBCXX_DATE='"$(HOST_GLIBCXX)"' -Wall -Wextra -ffp-contract=off $(WERROR) $(CPPFLAGS)
 C = $(CC) -std=c11 $(COMMON) -fstack-protector-strong $(CFLAGS)
 # Packing the scheduler's fields into vectors only stalls it.
-FAST := -O3 -fno-tree-slp-vectorize
+FAST := -DINLINE_HOT_PATHS -O3 -fno-tree-slp-vectorize
 LIBRARIES = $(shell pkg-config --libs libmicrohttpd libcjson sqlite3 libsodium inih) -lcsv -lm $(if $(WITH_NATS),-lnats -pthread)
 SECCOMP = $(shell pkg-config --libs libseccomp)
 

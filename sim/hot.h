@@ -4,7 +4,8 @@
 
 #include "sim/trace.h"
 
-#if defined(__GNUC__) && !defined(STANDARD_C_ONLY)
+/* The Makefile sets this for the host and the rater. Elsewhere it would only slow the build. */
+#ifdef INLINE_HOT_PATHS
 #define HOT __attribute__((flatten))    /* all that it calls is inlined */
 #define APART __attribute__((noinline)) /* except this */
 #define LIKELY(truth) __builtin_expect(truth, 1)

@@ -1,6 +1,6 @@
 # The targets that check the product. The top Makefile includes this file.
 
-SOURCES = $(call find,sim sandbox grader server tests,*.[ch]) $(call find,sim,*.?pp)
+SOURCES = $(call find,sim sandbox grader server tests examples,*.[ch]) $(call find,sim,*.?pp)
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
 
 .PHONY: bench suites soak fuzz fuzzing lint lint-pages format without-nats
@@ -66,15 +66,18 @@ $(BUILD)/fuzz/%.o: %.c
 -include $(if $(wildcard $(BUILD)/fuzz),$(call find,$(BUILD)/fuzz,*.d))
 
 lint: lint-pages $(addprefix tidy/,$(filter %.c %.cpp,$(SOURCES)))
-	clang-format --dry-run --Werror $(SOURCES) $(call find,examples,*.c)
+	clang-format --dry-run --Werror $(SOURCES)
 
 # Only Debian's own build of Node looks for Debian's modules by itself.
 lint-pages:
 	tsc -p server/pages
 	NODE_PATH=/usr/share/nodejs:/usr/lib/nodejs eslint --format unix server/pages
 
+# A solution need not use every parameter of Calculate.
+tidy/examples/% tidy/tests/solutions/%: TIDY_OPTIONS := --checks=-misc-unused-parameters \
+  --extra-arg=-Isim/solution
 tidy/%:
-	@clang-tidy --quiet $* -- $(if $(filter %.c,$*),-std=c11,-std=gnu++20) $(COMMON) 2>/dev/null
+	@clang-tidy --quiet $(TIDY_OPTIONS) $* -- $(if $(filter %.c,$*),-std=c11,-std=gnu++20) $(COMMON) 2>/dev/null
 
 format:
-	clang-format -i $(SOURCES) $(call find,examples,*.c)
+	clang-format -i $(SOURCES)

@@ -18,8 +18,8 @@ bool assignment_generate_data(Store *store, Assignment *assignment, Error *error
 }
 
 static bool are_the_same(const Assignment *a, const Assignment *b) {
-  return memcmp(&a->rules, &b->rules, sizeof a->rules) ==
-             0 && // NOLINT: it has no padding, and no NaN
+  // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): it has no padding, and no NaN
+  return memcmp(&a->rules, &b->rules, sizeof a->rules) == 0 &&
          strcmp(a->dataset.text, b->dataset.text) == 0;
 }
 

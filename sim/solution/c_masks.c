@@ -25,7 +25,7 @@ size_t mask_size_at_line(size_t size, long line) {
 Bits mask_bits(const Mask *mask, size_t line) {
   client_need_masks(line);
   if (!mask) client_misuse(line, MISUSE_NULL_MASK, NULL_MATRIX);
-  return mask ? (Bits){mask->words, mask->length} : (Bits){0};
+  return (Bits){mask->words, mask->length};
 }
 
 static void check_index(const Mask *mask, size_t index) {

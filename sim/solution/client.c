@@ -57,9 +57,10 @@ static inline Record call_at(Op op, size_t line, MatrixId a, size_t b) {
   return call;
 }
 
-APART static void stop(void) {
+APART static _Noreturn void stop(void) {
   client_flush();
   client.outlet.stop();
+  abort();
 }
 
 static inline void need_memory(bool allocated) {

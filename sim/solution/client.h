@@ -8,6 +8,7 @@
 
 #ifdef __cplusplus
 #define _Static_assert static_assert // NOLINT(bugprone-reserved-identifier): C++ lacks it
+#define _Noreturn [[noreturn]]       // NOLINT(bugprone-reserved-identifier)
 extern "C" {
 #endif
 
@@ -41,7 +42,7 @@ void client_run(size_t line, bool logged);
 MatrixId client_next_query(size_t line);
 void client_commit(size_t line, MatrixId answer);
 void client_print(size_t line, MatrixId id, bool with_values);
-void client_misuse(size_t line, Misuse misuse, MatrixId id);
+_Noreturn void client_misuse(size_t line, Misuse misuse, MatrixId id);
 
 /* For the extensions. A misuse of these is a fault, so they do not return from one. */
 const Rules *client_rules(void);

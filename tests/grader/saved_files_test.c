@@ -114,10 +114,7 @@ static bool load_with(const char *file, const char *contents, Text *data, Error 
 }
 
 START_TEST(a_dataset_loads_with_any_white_space) {
-  const char *const spellings[] = {"1 2",
-                                   "\xEF\xBB\xBF"
-                                   "1\r\n2\r\n",
-                                   "\n\t+1.0   2e0\f\n\n"};
+  const char *const spellings[] = {"1 2", "\357\273\2771\r\n2\r\n", "\n\t+1.0   2e0\f\n\n"};
   AUTO_TEXT Text data = {0};
   Error error;
   ck_assert_msg(load_with("keys.txt", spellings[_i], &data, &error), "%s", error.text);
