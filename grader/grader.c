@@ -1,6 +1,7 @@
 #include "grader/grader.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "grader/formats/encoding.h"
 #include "grader/formats/report_json.h"
@@ -46,11 +47,20 @@ void grader_close(Grader *grader) {
   free(grader);
 }
 
-void grader_get_ready(Grader *grader) {
-  Error ignored; /* the next job tries again, and reports it */
+static bool make_compiler_ready(Grader *grader, Error *error) {
+  Workspace *workspace = &grader->toolchain.workspace;
+  if (access(workspace->path.text, F_OK) != 0) { /* someone has cleared $TMPDIR */
+    workspace_close(workspace);
+    if (!workspace_open(workspace, error)) return false;
+  }
+  return compiler_make_ready(&grader->compilers[grader->last_language], &grader->toolchain,
+                             grader->last_language, &grader->last_limits, error);
+}
+
+bool grader_get_ready(Grader *grader, Error *error) {
   execution_close(&grader->execution);
-  compiler_make_ready(&grader->compilers[grader->last_language], &grader->toolchain,
-                      grader->last_language, &grader->last_limits, &ignored);
+  return make_compiler_ready(grader, error) &&
+         workspace_has_room(&grader->toolchain.workspace, error);
 }
 
 static bool compile_and_run(Grader *grader, Attempt *attempt, Error *error) {
@@ -60,9 +70,7 @@ static bool compile_and_run(Grader *grader, Attempt *attempt, Error *error) {
   int dataset;
   execution_close(&grader->execution);
   const int64_t start = now_microseconds();
-  if (!compiler_make_ready(compiler, &grader->toolchain, job->language, &job->rules.limits,
-                           error) ||
-      !compiler_begin(compiler, attempt, error) ||
+  if (!make_compiler_ready(grader, error) || !compiler_begin(compiler, attempt, error) ||
       !dataset_cache_get(&grader->datasets, grader->source, job, &dataset, error) ||
       !execution_start(&grader->execution, grader->toolchain.walls, job, dataset, error) ||
       !compiler_finish(compiler, attempt, &image, error))

@@ -19,19 +19,12 @@
 
 enum { MOST_WORDS = 48, STACK_MIB = 64, MOST_PROCESSES = 4096, MOST_OPEN_FILES = 512 };
 
-static bool limit(int resource, rlim_t soft, rlim_t hard) {
-  struct rlimit now;
-  if (getrlimit(resource, &now) != 0) return false;
-  if (hard > now.rlim_max) hard = now.rlim_max;
-  return setrlimit(resource, &(struct rlimit){soft < hard ? soft : hard, hard}) == 0;
-}
-
-static bool limit_to(int resource, int64_t most) { return limit(resource, most, most); }
+static bool limit_to(int resource, int64_t most) { return limit_resource(resource, most, most); }
 
 /* SIGXCPU comes first, so that the trace can be flushed; SIGKILL follows a second later. The count
  * of processes is the whole user's, so it can be capped only for a user that runs nothing else. */
 static bool set_limits(const Plan *plan, Error *error) {
-  const bool set = limit(RLIMIT_CPU, plan->cpu_seconds, plan->cpu_seconds + 1) &&
+  const bool set = limit_resource(RLIMIT_CPU, plan->cpu_seconds, plan->cpu_seconds + 1) &&
                    limit_to(RLIMIT_AS, plan->memory_mib << 20) &&
                    limit_to(RLIMIT_FSIZE, plan->file_mib << 20) &&
                    limit_to(RLIMIT_STACK, STACK_MIB << 20) && limit_to(RLIMIT_CORE, 0) &&

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <time.h>
 #include <unistd.h>
@@ -101,6 +102,14 @@ int64_t now_microseconds(void) {
 bool block_stop_signals(sigset_t *stops) {
   return sigemptyset(stops) == 0 && sigaddset(stops, SIGTERM) == 0 &&
          sigaddset(stops, SIGINT) == 0 && sigprocmask(SIG_BLOCK, stops, NULL) == 0;
+}
+
+bool limit_resource(int resource, uint64_t soft, uint64_t hard) {
+  struct rlimit now;
+  if (getrlimit(resource, &now) != 0) return false;
+  const uint64_t excess = hard > now.rlim_max ? hard - now.rlim_max : 0;
+  return setrlimit(resource, &(struct rlimit){soft > excess ? soft - excess : 0, hard - excess}) ==
+         0;
 }
 
 int core_count(void) {

@@ -53,6 +53,9 @@ static inline int64_t now_milliseconds(void) { return now_microseconds() / 1000;
 /* Blocks SIGTERM and SIGINT, so that they can be waited for. Call it before starting threads. */
 bool block_stop_signals(sigset_t *stops);
 
+/* Lowers a resource limit. Under a lower hard limit, the soft one keeps its distance from it. */
+bool limit_resource(int resource, uint64_t soft, uint64_t hard);
+
 /* How many this process may run on. */
 int core_count(void);
 

@@ -9,6 +9,7 @@
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "sandbox/spawn.h"
@@ -67,6 +68,16 @@ bool workspace_open(Workspace *workspace, Error *error) {
 void workspace_close(Workspace *workspace) {
   if (workspace->lock >= 0) remove_tree(workspace->path.text);
   close_descriptor(&workspace->lock);
+}
+
+bool workspace_has_room(const Workspace *workspace, Error *error) {
+  enum { LEAST_MIB = 8 };
+  struct statvfs disk;
+  if (fstatvfs(workspace->lock, &disk) != 0)
+    return fail_errno(error, "cannot examine %s", workspace->path.text);
+  return disk.f_blocks == 0 /* it has no size */ ||
+         (uint64_t)disk.f_bavail * disk.f_frsize >> 20 >= LEAST_MIB ||
+         fail(error, "the disk of %s has under %d MiB free", workspace->path.text, LEAST_MIB);
 }
 
 bool workspace_make_scratch(Workspace *workspace, Path *scratch, Error *error) {

@@ -14,6 +14,9 @@ typedef struct {
 bool workspace_open(Workspace *workspace, Error *error);
 void workspace_close(Workspace *workspace);
 
+/* Whether its disk has room for an ordinary job. */
+bool workspace_has_room(const Workspace *workspace, Error *error);
+
 /* A new, empty folder in it that a box can write to. */
 bool workspace_make_scratch(Workspace *workspace, Path *scratch, Error *error);
 

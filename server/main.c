@@ -76,21 +76,46 @@ static Exit explain_commands(Call *call, char **words) {
   return next ? misused(call, "there is no command '%s'", next) : misused(call, "name a command");
 }
 
+static bool print_output(Call *call) {
+  const bool printed = call->out.failed
+                           ? fail_memory(&call->error)
+                           : write_fully(STDOUT_FILENO, call->out.bytes, call->out.length) ||
+                                 fail_errno(&call->error, "cannot write the output");
+  text_free(&call->out);
+  return printed;
+}
+
+/* Tokens exist only in the output, so it is printed before they are committed; unless a slow reader
+ * could then keep the database locked. */
+static bool commit_with_output(Call *call) {
+  enum { PIPE_BYTES = 64 * 1024 };
+  call_audit(call);
+  const bool cannot_block =
+      call->out.length <= PIPE_BYTES || lseek(STDOUT_FILENO, 0, SEEK_CUR) >= 0;
+  const bool prints =
+      call->command->access == WRITES && cannot_block && !store_has_failed(call->store);
+  if ((prints || call->out.failed) && !print_output(call)) {
+    store_rollback(call->store);
+    return fail(&call->error, "%s; nothing was stored", call->error.text);
+  }
+  return store_commit(call->store, &call->error) ||
+         fail(&call->error, "%s; nothing was stored, whatever was printed", call->error.text);
+}
+
 static Exit run_with_store(Call *call) {
   const Access access = call->command->access;
-  if (access == WRITES) store_begin(call->store);
+  if (access == WRITES) store_begin_on_use(call->store);
   if (access == READS || access == EXPORTS) store_begin_reading(call->store);
   const Exit status = call->command->run(call);
-  const bool keeps = (access == WRITES || access == EXPORTS) && status == EXIT_DONE &&
-                     !call->out.failed && !call->is_dry_run;
+  const bool keeps =
+      (access == WRITES || access == EXPORTS) && status == EXIT_DONE && !call->is_dry_run;
   if (keeps && access == EXPORTS) {
     store_end_reading(call->store);
     store_begin(call->store);
   }
-  if (keeps) call_audit(call);
   if (!keeps) store_rollback(call->store);
-  if (keeps ? store_commit(call->store, &call->error) : store_check(call->store, &call->error))
-    return status;
+  if (keeps ? commit_with_output(call) : store_check(call->store, &call->error))
+    return status == EXIT_REFUSED && call->is_broken ? EXIT_BROKEN : status;
   text_free(&call->out);
   return EXIT_BROKEN;
 }
@@ -130,15 +155,9 @@ int main(int argc, char **argv) {
   Call call = {0};
   Exit status = run(&call, argv + 1);
   store_close(call.store);
-  if (call.out.failed) {
-    status = misused(&call, "out of memory");
-  } else if (!write_fully(STDOUT_FILENO, call.out.bytes, call.out.length)) {
-    error_set_errno(&call.error, "cannot write the output");
-    status = EXIT_BROKEN;
-  }
+  if (!print_output(&call)) status = EXIT_BROKEN;
   if (status != EXIT_DONE && *call.error.text) remark("attnjudge: %s", call.error.text);
   if (status == EXIT_DONE && *call.outcome.text) remark("%s", call.outcome.text);
-  text_free(&call.out);
   text_free(&call.line);
   return status;
 }

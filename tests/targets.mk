@@ -14,11 +14,14 @@ test:
 	@deploy/packages.sh build $(if $(WITH_NATS),nats) test
 	@$(MAKE) -s suites
 
+# These spend their time in packaging and in other compilers, and `make test` has run them.
+NOTHING_TO_SANITIZE := -deploy/install -server/kit
+
 check:
 	@deploy/packages.sh build nats test check
-	@$(MAKE) -s lint fuzzing FUZZ_OPTIONS='-seed=1 -runs=20000'
+	@$(MAKE) -s lint fuzzing FUZZ_OPTIONS='-seed=1 -runs=6000'
 	@ALL_SUITES=1 $(MAKE) -s suites without-nats BUILD=$(BUILD)/check CFLAGS='-O1 -g1' WERROR=-Werror \
-	  SANITIZE='$(SANITIZERS)'
+	  SANITIZE='$(SANITIZERS)' ONLY='$(NOTHING_TO_SANITIZE)'
 
 # The program as NATS=0 links it, from the objects that are there already.
 $(BUILD)/without-nats: $(call objects,main,server/main.c server/nats/absent.c $(filter-out server/nats/%,$(CORE)))

@@ -83,16 +83,6 @@ void compiler_close(Compiler *compiler) {
   *compiler = NO_COMPILER;
 }
 
-static bool explain_early_end(const Compiler *compiler, Error *error) {
-  Log log = {0};
-  Watched watched;
-  if (watch_box(&(Watch){&compiler->box, &log, 1, -1, -1}, &watched, error))
-    error_set(error, "the compiler did not start: %s",
-              phrase_clean_string(text_string(&log.head)).text);
-  log_free(&log);
-  return false;
-}
-
 /* Nothing can be polled for a FIFO's reader, but a compiler that was started ahead is there. */
 static bool open_gate(const Compiler *compiler, int *gate, Error *error) {
   enum { PATIENCE_MILLISECONDS = 120 * 1000 };
@@ -101,7 +91,7 @@ static bool open_gate(const Compiler *compiler, int *gate, Error *error) {
        (*gate = open(path.text, O_WRONLY | O_NONBLOCK | O_NOFOLLOW | O_CLOEXEC)) < 0; ++waited) {
     if (errno != ENXIO) return fail_errno(error, "cannot open %s", path.text);
     if (waited == PATIENCE_MILLISECONDS || has_ended(compiler, 1))
-      return explain_early_end(compiler, error);
+      return explain_false_start(&compiler->box, "the compiler", error);
   }
   return unlink(path.text) == 0 || fail_errno(error, "cannot remove %s", path.text);
 }

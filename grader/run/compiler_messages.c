@@ -49,16 +49,28 @@ static void note_diagnostic(Attempt *attempt, const char *line) {
   }
 }
 
+/* Outside the lines that quote the source or are about it, which may say anything. */
+static bool tools_say(const char *output, const char *words) {
+  for (const char *found = output; (found = strstr(found, words)); ++found) {
+    const char *line = found;
+    while (line > output && line[-1] != '\n') --line;
+    const char *colon = strchr(line, ':');
+    if (*line != ' ' && !(colon && colon < found && colon[1] >= '0' && colon[1] <= '9'))
+      return true;
+  }
+  return false;
+}
+
 static Phrase limit_passed(const char *output, const Watched *watched, const Limits *limits) {
   const ProcessLimits *own = &limits->compiler;
   if (ran_out_of_cpu(&watched->ending, own->cpu_seconds) ||
-      strstr(output, "CPU time limit exceeded"))
+      tools_say(output, "CPU time limit exceeded"))
     return phrase("%lld s of CPU time", (long long)own->cpu_seconds);
   if (watched->timed_out) return phrase("%lld s of wall time", (long long)own->wall_seconds);
-  if (strstr(output, "out of memory") || strstr(output, "memory exhausted") ||
-      strstr(output, "Cannot allocate memory"))
+  if (tools_say(output, "out of memory") || tools_say(output, "memory exhausted") ||
+      tools_say(output, "Cannot allocate memory"))
     return phrase("%lld MiB of memory", (long long)own->memory_mib);
-  if (watched->ending.signal == SIGXFSZ || strstr(output, "File size limit exceeded"))
+  if (watched->ending.signal == SIGXFSZ || tools_say(output, "File size limit exceeded"))
     return phrase("%lld MiB of files", (long long)limits->compiler_files_mib);
   return phrase("%s", "");
 }

@@ -78,15 +78,8 @@ void execution_close(Execution *execution) {
 
 static bool release_host(Execution *execution, Bytes image, Error *error) {
   char ready;
-  if (!read_fully(execution->signal, &ready, 1)) {
-    Log log = {0};
-    Watched watched;
-    if (watch_box(&(Watch){&execution->host, &log, 1, -1, -1}, &watched, error))
-      error_set(error, "the host did not start: %s",
-                phrase_clean_string(text_string(&log.head)).text);
-    log_free(&log);
-    return false;
-  }
+  if (!read_fully(execution->signal, &ready, 1))
+    return explain_false_start(&execution->host, "the host", error);
   if (!write_fully(execution->image, image.start, bytes_size(image)) ||
       lseek(execution->image, 0, SEEK_SET) != 0)
     return fail_errno(error, "cannot hand over the solution");

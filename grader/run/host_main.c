@@ -188,7 +188,7 @@ static bool await_image(Error *error) {
 
 static _Noreturn void explain_load_failure(const char *words) {
   const char *symbol = strstr(words, "undefined symbol: ");
-  if (strstr(words, "map ") || strstr(words, "allocate")) give_up(CAUSE_MEMORY, "");
+  if (!symbol && (strstr(words, "map ") || strstr(words, "allocate"))) give_up(CAUSE_MEMORY, "");
   if (!symbol) give_up(CAUSE_UNLOADABLE, words);
   char readable[sizeof page->text];
   cxx_demangle(strchr(symbol, ':') + 2, readable, sizeof readable);

@@ -21,12 +21,6 @@ const char *__asan_default_options(void) { return "allocator_may_return_null=1";
 
 enum { BATCH_RECORDS = 4096 };
 
-static bool limit(int resource, rlim_t soft, rlim_t hard) {
-  struct rlimit now;
-  if (getrlimit(resource, &now) != 0) return false;
-  return now.rlim_max < hard || setrlimit(resource, &(struct rlimit){soft, hard}) == 0;
-}
-
 /* The limit on memory counts from what is mapped already. */
 static bool confine(const ProcessLimits *limits, Error *error) {
   AUTO_TEXT Text sizes = {0};
@@ -34,8 +28,8 @@ static bool confine(const ProcessLimits *limits, Error *error) {
   const rlim_t memory =
       strtoull(sizes.bytes, NULL, 10) * (rlim_t)getpagesize() + ((rlim_t)limits->memory_mib << 20);
   if (close(RATER_DATASET) != 0 || close(RATER_PAGE) != 0 || prctl(PR_SET_DUMPABLE, 0) != 0 ||
-      !limit(RLIMIT_CPU, limits->cpu_seconds, limits->cpu_seconds + 1) ||
-      !limit(RLIMIT_AS, memory, memory))
+      !limit_resource(RLIMIT_CPU, limits->cpu_seconds, limits->cpu_seconds + 1) ||
+      !limit_resource(RLIMIT_AS, memory, memory))
     return fail_errno(error, "cannot confine the rater");
   return filter_parser(error);
 }

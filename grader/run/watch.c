@@ -79,3 +79,13 @@ bool watch_box(const Watch *watch, Watched *watched, Error *error) {
 bool ran_out_of_cpu(const Ending *ending, int64_t cpu_seconds) {
   return ending->signal == SIGXCPU || ending->cpu_milliseconds >= cpu_seconds * 1000 + 500;
 }
+
+bool explain_false_start(const Box *box, const char *what, Error *error) {
+  Log log = {0};
+  Watched watched;
+  if (watch_box(&(Watch){box, &log, 1, -1, -1}, &watched, error))
+    error_set(error, "%s did not start: %s", what,
+              phrase_clean_string(text_string(&log.head)).text);
+  log_free(&log);
+  return false;
+}

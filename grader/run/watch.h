@@ -24,4 +24,7 @@ bool watch_box(const Watch *watch, Watched *watched, Error *error);
 /* Whether it used up `cpu_seconds`. */
 bool ran_out_of_cpu(const Ending *ending, int64_t cpu_seconds);
 
+/* Leaves why a box ended before its job began, and returns false. */
+bool explain_false_start(const Box *box, const char *what, Error *error);
+
 #endif

@@ -43,10 +43,11 @@ struct Call {
   int operand_count;
   const char *values[MOST_OPTIONS], *folder;
   bool wants_help, is_dry_run;
-  Text line;     /* the call as it was typed, for the audit log */
-  Error outcome; /* from call_tell */
+  bool is_broken; /* makes EXIT_REFUSED an EXIT_BROKEN */
+  Text line;      /* the call as it was typed, for the audit log */
+  Error outcome;  /* from call_tell */
   Store *store;
-  Text out;    /* printed once the command's writes are on disk */
+  Text out;    /* for stdout */
   Error error; /* printed unless it is empty */
 };
 
@@ -61,6 +62,9 @@ void command_write_help(const Command *command, Text *out);
 
 #define refused(call, ...) (error_set(&(call)->error, __VA_ARGS__), EXIT_REFUSED)
 #define misused(call, ...) (error_set(&(call)->error, __VA_ARGS__), EXIT_BROKEN)
+
+/* For a step deep in a command, whose failure is a wrong call or a fault of ours. Is false. */
+#define call_break(call) (!((call)->is_broken = true))
 
 /* Sums up what the command did. It goes to the audit log, and to stderr once it is on disk. */
 #define call_tell(call, ...) error_set(&(call)->outcome, __VA_ARGS__)

@@ -11,6 +11,9 @@ static void write_json(Call *call, const Assignment *assignment, const Job *job,
   json_add_string(head, "language", LANGUAGE_NAMES[job->language]);
   json_add_bool(head, "practice", !call_option(call, "--dataset"));
   json_add_string(head, "file_name", job->file_name.text);
+  json_add_null(head, "disqualified");
+  json_add_integer(head, "days_late", 0);
+  json_add_null(head, "quota");
   view_join(head, report, &call->out);
   text_add_string(&call->out, "\n");
 }

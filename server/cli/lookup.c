@@ -17,7 +17,8 @@ bool lookup_chosen_assignment(Call *call, Assignment *assignment) {
   const bool has_one = assignments_next(call->store, assignment);
   Assignment second = *assignment;
   return (has_one && !assignments_next(call->store, &second)) ||
-         fail(&call->error, "say which with --assignment; see `attnjudge assignment list`");
+         fail(&call->error, "say which with --assignment; see `attnjudge assignment list`") ||
+         call_break(call);
 }
 
 bool lookup_user(Call *call, const char *name, User *user) {
@@ -28,9 +29,17 @@ bool lookup_user(Call *call, const char *name, User *user) {
 bool lookup_gradebook(Call *call, const char *path, Gradebook *book) {
   if (!gradebook_read(path, book, &call->error)) return false;
   User user;
-  for (Person *person = book->people; person < book->people + book->people_count; ++person)
-    if (person->login_is_guessed && users_find_by_email(call->store, person->email, &user))
+  for (Person *person = book->people; person < book->people + book->people_count; ++person) {
+    if (!person->login_is_guessed) continue;
+    if (users_find_by_email(call->store, person->email, &user)) {
       FORMAT(person->login, "%s", user.name);
+    } else if (users_find(call->store, person->login, &user) && *user.email) {
+      remark(
+          "check: row %zu, %s, is taken for %s, whose email was %s; if they are two people, add a "
+          "'login' column",
+          book->sheet.rows[person->row].line, person->email, user.name, user.email);
+    }
+  }
   return true;
 }
 

@@ -16,7 +16,8 @@ static bool read_scope(Call *call, Assignment *assignment, Rejudge *scope) {
   const char *id = call_option(call, "--submission"), *name = call_option(call, "--user");
   Submission submission = {0};
   User user = {0};
-  if (id && name) return fail(&call->error, "give --user or --submission, not both");
+  if (id && name)
+    return fail(&call->error, "give --user or --submission, not both") || call_break(call);
   if ((id && !lookup_submission(call, id, &submission)) ||
       (name && !lookup_user(call, name, &user)) ||
       !(id ? lookup_assignment(call, submission.assignment, assignment)
@@ -51,7 +52,9 @@ static bool open_or_resume(Call *call, Assignment *assignment, Rejudge *rejudge)
   if (rejudges_find_open(call->store, assignment->id, rejudge)) {
     const bool same = have_one_scope(rejudge, &scope);
     if (!same && !is_partial(&scope)) remark("the open rejudge is only for one user or submission");
-    return ((same || !is_partial(&scope)) && !fresh) ||
+    const bool has_fresh_data = strcmp(assignment_as_intended(call->store, assignment).dataset.text,
+                                       assignment->dataset.text) != 0;
+    return ((same || !is_partial(&scope)) && (!fresh || has_fresh_data)) ||
            fail(&call->error,
                 "another rejudge of '%s' is open; end it with --apply or --discard first",
                 assignment->name);
@@ -90,7 +93,7 @@ static bool start(Call *call, Assignment *assignment, Rejudge *rejudge) {
     return false;
   if (!discards) rejudges_fill(call->store, rejudge->id);
   call_audit(call);
-  return store_commit(call->store, &call->error);
+  return store_commit(call->store, &call->error) || call_break(call);
 }
 
 static void draw_bar(Progress progress) {
@@ -154,7 +157,7 @@ static bool try_to_apply(Call *call, const Rejudge *rejudge, bool *applied) {
               (long long)progress.submissions);
     call_audit(call);
   }
-  return store_commit(call->store, &call->error);
+  return store_commit(call->store, &call->error) || call_break(call);
 }
 
 static Exit rejudge(Call *call) {

@@ -67,7 +67,7 @@ bool list_assignments(Request *request) {
   return reply_json(request, json);
 }
 
-bool get_assignment_file(Request *request) {
+static bool build_assignment_file(Request *request) {
   const char *file = request->holes[1];
   Assignment assignment;
   if (!choose(request, request->holes[0], &assignment)) return false;
@@ -87,4 +87,11 @@ bool get_assignment_file(Request *request) {
                 "the assignment has no such file; /api/v1/assignments has its links");
   }
   return true;
+}
+
+/* Through the cache, so that many slow readers share one copy of the kit. */
+bool get_assignment_file(Request *request) {
+  const Phrase key =
+      phrase("file %d %s/%s", request->user.is_ta, request->holes[0], request->holes[1]);
+  return page_cache_serve(&request->daemon->pages, request, key, build_assignment_file);
 }

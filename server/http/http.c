@@ -112,7 +112,7 @@ static bool take_body(Http *http, Client *client, const char *bytes, size_t size
   return client->received <= MOST_DROPPED_BYTES;
 }
 
-static enum MHD_Result send_reply(const Client *client) {
+static enum MHD_Result send_reply(Client *client) {
   const Request *request = &client->request;
   const Reply *reply = &request->reply;
   struct MHD_Response *response =
@@ -120,6 +120,7 @@ static enum MHD_Result send_reply(const Client *client) {
   const enum MHD_Result queued =
       response ? MHD_queue_response(client->connection, reply->status, response) : MHD_NO;
   if (response && !reply->ready) MHD_destroy_response(response);
+  text_free(&client->request.reply.body); /* the response has its own copy */
   /* The query is left out, in case someone puts a token there. */
   journal("request=\"%.16s %.200s\" status=%u user=\"%s\" ms=%.1f", request->method,
           strstr(request->path, TOKEN_PREFIX) ? "(a token)" : request->path, reply->status,

@@ -1,6 +1,5 @@
 #include "server/http/page_cache.h"
 
-#include "grader/formats/dataset_files.h"
 #include "grader/formats/times.h"
 
 static void forget(PageCache *cache, size_t index) {
@@ -41,11 +40,9 @@ bool page_cache_serve(PageCache *cache, Request *request, Phrase key, bool (*bui
     const bool built = build(request);
     store_end_reading(request->store);
     if (!built || reply->body.failed || store_has_failed(request->store)) return false;
-    FORMAT(reply->etag, "\"%.32s\"", hash_of(text_bytes(&reply->body)).text);
+    reply_tag(reply, text_bytes(&reply->body));
     keep(cache, reply, key);
   }
-  const char *known = request_header(request, "If-None-Match");
-  if (known && strstr(known, reply->etag))
-    reply->status = 304; /* libmicrohttpd leaves out the body */
+  reply_unless_known(request);
   return true;
 }

@@ -1,5 +1,4 @@
 /* The files of server/pages, which are compiled into the program. */
-#include "grader/formats/dataset_files.h"
 #include "sandbox/embed.h"
 #include "server/http/routes.h"
 
@@ -43,9 +42,8 @@ static const struct PageFile {
 static bool serve(Request *request, const char *name) {
   for (const struct PageFile *file = FILES; file < FILES + COUNT_OF(FILES); ++file) {
     if (strcmp(file->name, name) != 0) continue;
-    FORMAT(request->reply.etag, "\"%.32s\"", hash_of(file->contents()).text);
-    const char *known = request_header(request, "If-None-Match");
-    if (known && strstr(known, request->reply.etag)) request->reply.status = 304;
+    reply_tag(&request->reply, file->contents());
+    reply_unless_known(request);
     return reply_bytes(request, file->type, file->contents());
   }
   return deny(request, 404, "no_file", "the pages have no such file; they start at /");

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "grader/formats/dataset_files.h"
+
 enum { DEFAULT_PAGE = 100, LARGEST_PAGE = 10000 };
 
 const char *request_header(const Request *request, const char *name) {
@@ -68,6 +70,15 @@ bool reply_bytes(Request *request, const char *type, Bytes bytes) {
   request->reply.type = type;
   text_add_bytes(&request->reply.body, bytes);
   return true;
+}
+
+void reply_tag(Reply *reply, Bytes contents) {
+  FORMAT(reply->etag, "\"%.32s\"", hash_of(contents).text);
+}
+
+void reply_unless_known(Request *request) {
+  const char *known = request_header(request, "If-None-Match");
+  if (known && strstr(known, request->reply.etag)) request->reply.status = 304;
 }
 
 struct MHD_Response *reply_build(const Reply *reply, int64_t retry_seconds) {

@@ -58,6 +58,11 @@ const char *request_root(const Request *request);
 bool reply_json(Request *request, const cJSON *json);
 bool reply_bytes(Request *request, const char *type, Bytes bytes);
 
+/* An ETag for these contents. */
+void reply_tag(Reply *reply, Bytes contents);
+/* Makes the reply a 304 if the client has its ETag; libmicrohttpd then leaves out the body. */
+void reply_unless_known(Request *request);
+
 /* Makes libmicrohttpd's form of a reply, with the headers that every reply has. NULL if it cannot.
  */
 struct MHD_Response *reply_build(const Reply *reply, int64_t retry_seconds);

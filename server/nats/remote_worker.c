@@ -166,7 +166,12 @@ static void *work(void *context) {
   Slot *slot = context;
   while (!slot->crew->stopping) {
     natsMsgList jobs = {0};
-    grader_get_ready(slot->grader);
+    Error error;
+    if (!grader_get_ready(slot->grader, &error)) {
+      journal("cannot grade: %s", error.text);
+      nats_Sleep(HELLO_MILLISECONDS);
+      continue;
+    }
     const natsStatus status =
         join_queue(slot) ? natsSubscription_Fetch(&jobs, slot->queue, 1, FETCH_MILLISECONDS, NULL)
                          : NATS_ERR;

@@ -2,6 +2,7 @@
 
 #include "server/journal.h"
 #include "server/store/assignments.h"
+#include "server/store/submissions.h"
 
 enum { MOST_FAILURES = 3, PAUSE_MILLISECONDS = 500 };
 
@@ -62,9 +63,7 @@ static void count(Tally *tally, Status status, const Usage *usage, int64_t store
   tally->store_microseconds += store_microseconds;
 }
 
-static void announce(Dispatcher *dispatcher, int64_t job_id, int64_t submission, Status status,
-                     const Usage *usage) {
-  dispatcher->on_finished(dispatcher->context, submission);
+static void announce(int64_t job_id, int64_t submission, Status status, const Usage *usage) {
   journal(
       "job=%lld submission=%lld status=%s tries=%lld compile_ms=%.1f run_ms=%.1f solution_kib=%lld "
       "rater_kib=%lld",
@@ -88,11 +87,14 @@ void dispatcher_settle(Dispatcher *dispatcher, int64_t job_id, const Outcome *ou
   const int64_t submission = report ? jobs_finish(dispatcher->store, job_id, report,
                                                   ours.length ? text_bytes(&ours) : outcome->report)
                                     : 0;
+  Submission now = {0}; /* a rejudge's result does not finish it */
+  submissions_find(dispatcher->store, submission, &now);
   Error error;
   const bool stored = store_commit(dispatcher->store, &error);
   dispatcher_put_back(dispatcher, job_id);
   if (!stored) pause_for(dispatcher, &error);
   if (!stored || !submission) return;
   count(&dispatcher->tally, report->status, &outcome->usage, now_microseconds() - start);
-  announce(dispatcher, job_id, submission, report->status, &outcome->usage);
+  if (now.finished) dispatcher->on_finished(dispatcher->context, submission);
+  announce(job_id, submission, report->status, &outcome->usage);
 }

@@ -29,7 +29,11 @@ static bool fetch_dataset(void *context, const char *hash, Text *out, Error *err
 
 static bool grade_next(Grader *grader) {
   AUTO_TEXT Text job = {0}, outcome = {0};
-  grader_get_ready(grader);
+  Error error;
+  if (!grader_get_ready(grader, &error)) {
+    journal("a worker cannot grade: %s", error.text);
+    return false; /* the daemon starts another, a little later */
+  }
   return send_frame(FRAME_READY, (Bytes){0}) && receive_frame(FRAME_JOB, &job) &&
          grader_grade(grader, text_bytes(&job), &outcome) &&
          send_frame(FRAME_OUTCOME, text_bytes(&outcome));

@@ -8,15 +8,17 @@
 
 #define WAITING "jobs.id NOT IN (SELECT job_id FROM running)"
 
-/* A job joins the turn that is being served, unless its user has had a job in that turn. */
+/* A job joins the turn that is being served, unless its user has had a job in that turn. A slow job
+ * that is still running from an older turn does not hold the count back. */
 void jobs_add(Store *store, int64_t submission_id, int64_t user_id, int64_t revision) {
-  const int64_t turn =
-      RUN(store,
-          "UPDATE users SET last_turn = max(last_turn + 1, coalesce((SELECT min(turn) FROM jobs "
-          "WHERE turn < " LAST_TURN
-          "),"
-          " (SELECT max(last_turn) FROM users) + 1)) WHERE id = ? RETURNING last_turn",
-          INT(user_id));
+  const int64_t oldest = RUN(store, "SELECT min(turn) FROM jobs WHERE turn < " LAST_TURN);
+  int64_t next = RUN(store, "SELECT turn FROM jobs WHERE turn < " LAST_TURN " AND " WAITING
+                            " ORDER BY turn LIMIT 1");
+  if (!next) next = RUN(store, "SELECT max(last_turn) + 1 FROM users");
+  const int64_t served = oldest && oldest < next ? next - 1 : next;
+  const int64_t turn = RUN(
+      store, "UPDATE users SET last_turn = max(last_turn + 1, ?) WHERE id = ? RETURNING last_turn",
+      INT(served), INT(user_id));
   RUN(store, "INSERT INTO jobs (submission_id, revision_id, turn, queued_at) VALUES (?, ?, ?, ?)",
       INT(submission_id), INT(revision), INT(turn), INT(time_now()));
 }

@@ -23,6 +23,7 @@ static bool succeeded(Store *store, int code) {
 }
 
 void store_script(Store *store, const char *sql) {
+  if (store->begins_on_use) store_begin(store);
   if (!store->failed) succeeded(store, sqlite3_exec(store->database, sql, NULL, NULL, NULL));
 }
 
@@ -46,6 +47,7 @@ static int bind(sqlite3_stmt *statement, int index, Value value) {
 
 Query query_open(Store *store, const char *sql, const Value *values) {
   Query query = {store, NULL};
+  if (store->begins_on_use) store_begin(store);
   if (!store->failed)
     succeeded(store, sqlite3_prepare_v2(store->database, sql, -1, &query.statement, NULL));
   for (int i = 0; !store->failed && values[i].type; ++i)

@@ -13,7 +13,7 @@
 struct Store {
   sqlite3 *database;
   int folder; /* locked around each write */
-  bool failed, write_failed;
+  bool failed, write_failed, begins_on_use;
   Error failure;
 };
 

@@ -14,7 +14,11 @@
 
 EMBED(schema, "schema.sql")
 
-enum { APPLICATION_ID = 0x6174746e /* "attn" */, BUSY_MILLISECONDS = 10000 };
+enum {
+  APPLICATION_ID = 0x6174746e /* "attn" */,
+  BUSY_MILLISECONDS = 10000,
+  BRIEF_MILLISECONDS = 50
+};
 
 bool store_has_failed(const Store *store) { return store->failed; }
 
@@ -26,12 +30,26 @@ bool store_check(Store *store, Error *error) {
 }
 
 /* SQLite up to 3.51.2 can lose a write when one connection checkpoints while another commits. Its
- * own locks allow that; this one does not. */
+ * own locks allow that; this one does not. A holder that has been stopped must not stop the daemon
+ * too, so the wait is bounded, and brief if the last one was in vain. */
+static void lock_folder(Store *store) {
+  const int64_t deadline =
+      now_milliseconds() + (store->write_failed ? BRIEF_MILLISECONDS : BUSY_MILLISECONDS);
+  while (!store->failed && flock(store->folder, LOCK_EX | LOCK_NB) != 0) {
+    if (errno != EWOULDBLOCK) store_fail(store, "cannot lock the data folder: %s", strerror(errno));
+    if (now_milliseconds() > deadline)
+      store_fail(store, "another command has been writing to the database for too long");
+    usleep(500);
+  }
+}
+
 void store_begin(Store *store) {
-  while (flock(store->folder, LOCK_EX) != 0 && !store->failed)
-    if (errno != EINTR) store_fail(store, "cannot lock the data folder: %s", strerror(errno));
+  store->begins_on_use = false;
+  lock_folder(store);
   store_script(store, "BEGIN IMMEDIATE");
 }
+
+void store_begin_on_use(Store *store) { store->begins_on_use = true; }
 
 void store_end_reading(Store *store) {
   if (!sqlite3_get_autocommit(store->database) &&
@@ -42,6 +60,7 @@ void store_end_reading(Store *store) {
 void store_begin_reading(Store *store) { store_script(store, "BEGIN"); }
 
 void store_rollback(Store *store) {
+  store->begins_on_use = false;
   store_end_reading(store);
   if (flock(store->folder, LOCK_UN) != 0) store_fail(store, "cannot unlock the data folder");
 }
@@ -112,12 +131,13 @@ static bool connect_to(Store *store, const char *path, Error *error) {
     return fail(error, "cannot open %s: %s", path, sqlite3_errmsg(store->database));
   if (!check_identity(store, path, COUNT_OF(steps), error)) return false;
   /* Two processes that switch a new file to WAL at once would each find it busy. */
-  if (flock(store->folder, LOCK_EX) != 0) return fail_errno(error, "cannot lock the data folder");
+  if (version_of(store) == 0) lock_folder(store);
   store_script(store,
                "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;"
                "PRAGMA temp_store = MEMORY; PRAGMA journal_size_limit = 16777216;"
                "CREATE TEMP TABLE running (job_id INTEGER PRIMARY KEY)");
   store_rollback(store);
+  if (!store_check(store, error)) return false;
   if (version_of(store) == (int64_t)COUNT_OF(steps)) return true;
   return store_migrate(store, steps, COUNT_OF(steps), error);
 }

@@ -22,6 +22,8 @@ bool store_migrate(Store *store, const char *const *steps, int step_count, Error
 
 /* Every write stands between these. Only one process at a time is between them. */
 void store_begin(Store *store);
+/* Begins only at the first statement, so that reading a slow input first holds nobody up. */
+void store_begin_on_use(Store *store);
 bool store_commit(Store *store, Error *error);
 void store_rollback(Store *store);
 

@@ -41,6 +41,7 @@ START_TEST(grade_exits_with_0_only_if_all_is_right) {
   assert_at(report, "cycles", "15881075944");
   assert_at(report, "assignment", "attention");
   assert_at(report, "id", "(missing)");
+  assert_at(report, "quota", "null");
   const Ran starter = sh("%s grade examples/starter.c", program(false));
   ck_assert_int_eq(starter.status, 1);
   assert_has(starter.out, "Error Rate: 0.998");

@@ -164,9 +164,69 @@ static void fill_disk(const Service *service, bool full) {
   if (!full) sh_ok("rm %s/ballast", service->data);
 }
 
-START_TEST(a_full_disk_gives_503_and_recovers) {
+static void mount_small_disk(const char *folder) {
   ck_assert(unshare(CLONE_NEWNS) == 0 && mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL) == 0 &&
-            mount("small", temp("home"), "tmpfs", 0, "size=16m") == 0);
+            mount("small", folder, "tmpfs", 0, "size=16m") == 0);
+}
+
+START_TEST(jobs_wait_while_the_scratch_disk_is_full) {
+  mount_small_disk(temp("scratch"));
+  Service service = {.options = "--workers 1"};
+  service_start(&service);
+  const char *token = cli_ok(&service, "user add ada");
+  AWAIT(strstr(service_log(&service), "is ready"));
+  assert_has(sh("head -c 64M /dev/zero >%s", temp("scratch/ballast")).err, "No space left");
+  ck_assert_int_eq(post(&service, token, EXAMPLE, "").status, 202);
+  AWAIT(occurrences(service_log(&service), "cannot grade") >= 2);
+  assert_refused(get(&service, NULL, "/healthz"), 503, "no worker");
+  sh_ok("rm %s", temp("scratch/ballast"));
+  assert_at(await_submission(&service, token, 1), "error_rate", "0");
+  service_stop(&service);
+  ck_assert_int_eq(umount2(temp("scratch"), MNT_DETACH), 0);
+}
+END_TEST
+
+START_TEST(grading_goes_on_after_the_scratch_folders_are_deleted) {
+  Service service = {.options = "--workers 1"};
+  service_start(&service);
+  const char *token = cli_ok(&service, "user add ada");
+  AWAIT(strstr(service_log(&service), "is ready"));
+  sh("rm -rf %s/*", temp("scratch"));
+  assert_at(graded(&service, token, EXAMPLE), "error_rate", "0");
+  service_stop(&service);
+}
+END_TEST
+
+START_TEST(a_command_that_waits_for_its_input_holds_nobody_up) {
+  Service service = {0};
+  service_start(&service);
+  const char *token = cli_ok(&service, "user add ada");
+  sh_ok("mkfifo %s", temp("slow.c"));
+  const pid_t command = start_background(
+      str("%s submit --data %s --as ada %s", service.call, service.data, temp("slow.c")),
+      temp("id"), "/dev/null");
+  FILE *input = fopen(temp("slow.c"), "we"); /* returns once the command is reading */
+  ck_assert_ptr_nonnull(input);
+  assert_at(graded(&service, token, EXAMPLE), "id", "1");
+  ck_assert(fputs(source_with_moves(1), input) >= 0 && fclose(input) == 0);
+  ck_assert_int_eq(stop_background(command, 0), 0);
+  ck_assert_str_eq(read_file(temp("id")), "2\n");
+  service_stop(&service);
+}
+END_TEST
+
+START_TEST(a_token_that_cannot_be_printed_is_not_stored) {
+  Service service = {0};
+  cli_ok(&service, "init");
+  const Ran lost = cli(&service, "user add ada >/dev/full");
+  ck_assert_int_eq(lost.status, 2);
+  assert_has(lost.err, "nothing was stored");
+  assert_has(cli_ok(&service, "user add ada"), "aj_");
+}
+END_TEST
+
+START_TEST(a_full_disk_gives_503_and_recovers) {
+  mount_small_disk(temp("home"));
   Service service = {0};
   cli_ok(&service, "init");
   check_refusal_and_recovery(&service, fill_disk);
@@ -227,9 +287,13 @@ SUITE("server/durability") {
   tcase_add_test(tests, a_database_that_cannot_grow_gives_503_and_recovers);
   if (system("unshare -m true 2>/dev/null") == 0) {
     tcase_add_test(tests, a_full_disk_gives_503_and_recovers);
+    tcase_add_test(tests, jobs_wait_while_the_scratch_disk_is_full);
   } else {
-    puts("server/durability: skipping the test that has to mount a small disk");
+    puts("server/durability: skipping the tests that have to mount a small disk");
   }
+  tcase_add_test(tests, grading_goes_on_after_the_scratch_folders_are_deleted);
+  tcase_add_test(tests, a_command_that_waits_for_its_input_holds_nobody_up);
+  tcase_add_test(tests, a_token_that_cannot_be_printed_is_not_stored);
   tcase_add_test(tests, a_retried_post_is_harmless);
   tcase_add_test(tests, a_backup_under_load_restores);
   tcase_add_test(tests, a_second_daemon_is_refused);

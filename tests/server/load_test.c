@@ -4,6 +4,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "server/store/jobs.h"
 #include "tests/support/client.h"
 
 static int64_t queue_up(const Service *service, const char *token) {
@@ -29,6 +30,31 @@ START_TEST(students_take_turns) {
                        "ORDER BY id LIMIT 7)"),
                    "1,21,23,2,22,3,4");
   service_stop(&service);
+}
+END_TEST
+
+/* Marks jobs as running through the store itself, since a real worker could not be held to this. */
+START_TEST(a_slow_job_gives_a_newcomer_no_head_start) {
+  Service service = {0};
+  cli_ok(&service, "init");
+  sql(&service,
+      "INSERT INTO users (id, name, is_ta, token_hash, created_at, last_turn) VALUES (1, 'slow', "
+      "0, 'a', 1, 1), (2, 'busy', 0, 'b', 1, 11), (3, 'new', 0, 'c', 1, 0);"
+      "INSERT INTO submissions (id, user_id, assignment_id, language, file_name, practice, "
+      "submitted_at) SELECT value, min(value, 3), 1, 'c', '', 0, 1 FROM generate_series(1, 4);"
+      "INSERT INTO sources SELECT id, x'3b' FROM submissions;"
+      "INSERT INTO jobs (submission_id, revision_id, turn, queued_at) VALUES (1, 1, 1, 1), (2, 1, "
+      "11, 1)");
+  AUTO_TEXT Text job = {0};
+  Error error;
+  int64_t waited;
+  Store *store = store_open(service.data, STORE_MUST_EXIST, &error);
+  ck_assert(store && jobs_take(store, &job, &waited) == 1);
+  store_begin(store);
+  for (int submission = 3; submission <= 4; ++submission) jobs_add(store, submission, 3, 1);
+  ck_assert(store_commit(store, &error));
+  ck_assert_int_eq(jobs_position(store, 2), 2);
+  store_close(store);
 }
 END_TEST
 
@@ -107,6 +133,7 @@ END_TEST
 
 SUITE("server/load") {
   tcase_add_test(tests, students_take_turns);
+  tcase_add_test(tests, a_slow_job_gives_a_newcomer_no_head_start);
   tcase_add_test(tests, crowds_do_not_stop_others);
   tcase_add_test(tests, a_missed_deadline_on_a_busy_machine_is_tried_again);
   tcase_add_test(tests, tas_get_metrics_and_a_log);

@@ -1,4 +1,5 @@
-/* Runs the suites whose names start with one of the arguments, or all of them, one a core. */
+/* Runs the suites whose names start with one of the arguments, or all of them, one a core. An
+ * argument that starts with a minus leaves suites out. */
 #include <sodium.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -22,9 +23,15 @@ typedef struct {
 } Totals;
 
 static bool is_wanted(const char *name, char **prefixes) {
-  for (char **prefix = prefixes; *prefix; ++prefix)
-    if (strncmp(name, *prefix, strlen(*prefix)) == 0) return true;
-  return !*prefixes;
+  bool picks = false, picked = false;
+  for (char **prefix = prefixes; *prefix; ++prefix) {
+    const bool excludes = **prefix == '-';
+    const bool matches = strncmp(name, *prefix + excludes, strlen(*prefix + excludes)) == 0;
+    if (excludes && matches) return false;
+    picks |= !excludes;
+    picked |= matches;
+  }
+  return picked || !picks;
 }
 
 static void count_failures(SRunner *runner, Totals *totals) {
