@@ -17,8 +17,8 @@ struct Grader {
   DatasetCache datasets;
   Compiler compilers[LANGUAGE_COUNT];
   Execution execution;
-  Language last_language;
-  Limits last_limits;
+  Job last; /* without its source; the next is most likely of its kind */
+  bool last_was_graded;
 };
 
 Grader *grader_open(const GraderOptions *options, Error *error) {
@@ -31,7 +31,7 @@ Grader *grader_open(const GraderOptions *options, Error *error) {
                      .source = options->datasets,
                      .compilers = {NO_COMPILER, NO_COMPILER},
                      .execution = NO_EXECUTION,
-                     .last_limits = rules_default().limits};
+                     .last.rules = rules_default()};
   if (options->cache) FORMAT(grader->toolchain.cache.text, "%s", options->cache);
   if (!workspace_open(&grader->toolchain.workspace, error)) free_pointer(&grader);
   return grader;
@@ -53,13 +53,21 @@ static bool make_compiler_ready(Grader *grader, Error *error) {
     workspace_close(workspace);
     if (!workspace_open(workspace, error)) return false;
   }
-  return compiler_make_ready(&grader->compilers[grader->last_language], &grader->toolchain,
-                             grader->last_language, &grader->last_limits, error);
+  return compiler_make_ready(&grader->compilers[grader->last.language], &grader->toolchain,
+                             grader->last.language, &grader->last.rules.limits, error);
+}
+
+static bool make_execution_ready(Grader *grader, Error *error) {
+  int dataset;
+  return dataset_cache_get(&grader->datasets, grader->source, &grader->last, &dataset, error) &&
+         execution_make_ready(&grader->execution, grader->toolchain.walls, &grader->last, dataset,
+                              error);
 }
 
 bool grader_get_ready(Grader *grader, Error *error) {
-  execution_close(&grader->execution);
-  return make_compiler_ready(grader, error) &&
+  if (!grader->last_was_graded) execution_close(&grader->execution);
+  return (!grader->last_was_graded || make_execution_ready(grader, error)) &&
+         make_compiler_ready(grader, error) &&
          workspace_has_room(&grader->toolchain.workspace, error);
 }
 
@@ -67,13 +75,9 @@ static bool compile_and_run(Grader *grader, Attempt *attempt, Error *error) {
   const Job *job = attempt->job;
   Compiler *compiler = &grader->compilers[job->language];
   AUTO_TEXT Text image = {0};
-  int dataset;
-  execution_close(&grader->execution);
   const int64_t start = now_microseconds();
   if (!make_compiler_ready(grader, error) || !compiler_begin(compiler, attempt, error) ||
-      !dataset_cache_get(&grader->datasets, grader->source, job, &dataset, error) ||
-      !execution_start(&grader->execution, grader->toolchain.walls, job, dataset, error) ||
-      !compiler_finish(compiler, attempt, &image, error))
+      !make_execution_ready(grader, error) || !compiler_finish(compiler, attempt, &image, error))
     return false;
   const int64_t compiled = now_microseconds();
   attempt->usage.compile_microseconds = compiled - start;
@@ -102,8 +106,8 @@ static bool grade(Grader *grader, Bytes bytes, Text *report, Usage *usage, Error
   Job job;
   AUTO_TEXT Text source = {0};
   if (!job_decode(bytes, &job, error) || !text_decode(job.source, &source, error)) return false;
-  grader->last_language = job.language;
-  grader->last_limits = job.rules.limits;
+  grader->last = job;
+  grader->last.source = (Bytes){0};
   for (int tries = 1;; ++tries) {
     Attempt attempt = {.job = &job, .source = text_bytes(&source)};
     if (!try_once(grader, &attempt, report, error)) return false;
@@ -116,6 +120,7 @@ static bool grade(Grader *grader, Bytes bytes, Text *report, Usage *usage, Error
 bool grader_grade(Grader *grader, Bytes job, Text *outcome) {
   AUTO_TEXT Text report = {0};
   Outcome found = {0};
-  if (grade(grader, job, &report, &found.usage, &found.failure)) found.report = text_bytes(&report);
+  grader->last_was_graded = grade(grader, job, &report, &found.usage, &found.failure);
+  if (grader->last_was_graded) found.report = text_bytes(&report);
   return outcome_encode(&found, outcome);
 }

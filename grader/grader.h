@@ -20,8 +20,8 @@ void grader_close(Grader *grader);
 /* Takes an encoded Job and adds an encoded Outcome. False means out of memory. */
 bool grader_grade(Grader *grader, Bytes job, Text *outcome);
 
-/* Clears away the last job, and starts a compiler for another like it. Call it once the outcome is
- * on its way, so that nobody waits for this. After a failure, such as a full disk, take no job:
+/* Clears away the last job, and starts the processes for another like it. Call it once the outcome
+ * is on its way, so that nobody waits for this. After a failure, such as a full disk, take no job:
  * it would fail too, and lose a try. */
 bool grader_get_ready(Grader *grader, Error *error);
 

@@ -40,6 +40,10 @@ bool rules_allow(const Rules *rules, Op op) {
   return (INSTRUCTIONS[op].extension & ~rules->extensions) == 0;
 }
 
+bool rules_are_equal(const Rules *a, const Rules *b) {
+  return memcmp(a, b, sizeof *a) == 0; // NOLINT(bugprone-suspicious-memory-comparison): no NaN
+}
+
 /* The members before the tolerances decide the inputs and the answers. */
 bool rules_share_data(const Rules *a, const Rules *b) {
   return memcmp(a, b, offsetof(Rules, absolute_tolerance)) == 0;

@@ -52,6 +52,8 @@ size_t rules_query_floats(const Rules *rules, int64_t round);
 /* Whether the instruction's extension, if it has one, is on. */
 bool rules_allow(const Rules *rules, Op op);
 
+bool rules_are_equal(const Rules *a, const Rules *b);
+
 /* Whether a dataset for the one serves the other too. */
 bool rules_share_data(const Rules *a, const Rules *b);
 

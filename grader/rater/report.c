@@ -10,7 +10,11 @@ const char *const STATUS_NAMES[STATUS_COUNT] = {
     "crashed", "time_limit", "memory_limit", "server_error",
 };
 
-Report *report_new(void) { return calloc(1, sizeof(Report)); }
+/* The room for spans is most of it, and is left untouched until it is used. */
+Report *report_new(void) {
+  Report *report = malloc(sizeof *report);
+  return report ? memset(report, 0, offsetof(Report, profile.compute_spans)) : NULL;
+}
 
 static Diagnostic *fill(Diagnostic *slot, const char *severity, const char *code, int64_t line) {
   *slot = (Diagnostic){.line = line, .count = 1};

@@ -1,6 +1,7 @@
 #include "grader/run/execution.h"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -8,6 +9,7 @@
 
 #include "grader/run/endings.h"
 #include "grader/run/rater_process.h"
+#include "grader/run/toolchain.h"
 #include "sandbox/embed.h"
 #include "sandbox/spawn.h"
 
@@ -60,7 +62,24 @@ static bool start_rater(Execution *execution, const Job *job, int dataset, Error
   return spawn(&how, &execution->rater, error);
 }
 
-bool execution_start(Execution *execution, Walls walls, const Job *job, int dataset, Error *error) {
+static bool is_ready_for(const Execution *execution, const Job *job) {
+  const Job *own = &execution->job;
+  struct pollfd deaths[] = {{execution->host.control, POLLIN, 0},
+                            {execution->rater_end, POLLIN, 0}};
+  return execution->rater && !execution->used && execution->stamp == toolchain_stamp() &&
+         rules_are_equal(&own->rules, &job->rules) && own->language == job->language &&
+         strcmp(own->dataset.text, job->dataset.text) == 0 &&
+         own->show_values == job->show_values && own->detailed == job->detailed &&
+         own->measures_error == job->measures_error && poll(deaths, COUNT_OF(deaths), 0) == 0;
+}
+
+bool execution_make_ready(Execution *execution, Walls walls, const Job *job, int dataset,
+                          Error *error) {
+  if (is_ready_for(execution, job)) return true;
+  execution_close(execution);
+  execution->job = *job;
+  execution->stamp = toolchain_stamp();
+  execution->used = false;
   AUTO_CLOSE int trace = -1;
   if (!make_pipe(&execution->trace, &trace, error)) return false;
   fcntl(trace, F_SETPIPE_SZ, TRACE_PIPE_BYTES); /* if refused, a smaller pipe is only slower */
@@ -146,6 +165,7 @@ static bool explain_silent_rater(Execution *execution, Attempt *attempt, Error *
 }
 
 bool execution_run(Execution *execution, Bytes image, Attempt *attempt, Error *error) {
+  execution->used = true;
   const Watch watch = {&execution->host, &attempt->log,
                        attempt->job->rules.limits.solution.wall_seconds, execution->rater_end,
                        execution->trace};

@@ -1,5 +1,5 @@
 /* Runs a compiled solution: the host in a box, the rater in its own process, and the trace in a
- * pipe from one to the other. Both start while the compiler is still at work. */
+ * pipe from one to the other. Both are started ahead, and serve one job. */
 #ifndef GRADER_RUN_EXECUTION_H
 #define GRADER_RUN_EXECUTION_H
 
@@ -12,11 +12,23 @@ typedef struct {
   int trace; /* the rater's end, kept to see whether the solution is waiting for the rater */
   pid_t rater;
   int rater_end, rater_page;
+  Job job; /* what they were started for; only its source and its name may differ */
+  uint64_t stamp;
+  bool used;
 } Execution;
 
-#define NO_EXECUTION ((Execution){NO_BOX, -1, -1, -1, -1, 0, -1, -1})
+#define NO_EXECUTION            \
+  ((Execution){.host = NO_BOX,  \
+               .signal = -1,    \
+               .image = -1,     \
+               .host_page = -1, \
+               .trace = -1,     \
+               .rater_end = -1, \
+               .rater_page = -1})
 
-bool execution_start(Execution *execution, Walls walls, const Job *job, int dataset, Error *error);
+/* Leaves an unused host and rater waiting for such a job; those that are there already stay. */
+bool execution_make_ready(Execution *execution, Walls walls, const Job *job, int dataset,
+                          Error *error);
 bool execution_run(Execution *execution, Bytes image, Attempt *attempt, Error *error);
 void execution_close(Execution *execution);
 

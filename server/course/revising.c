@@ -18,9 +18,7 @@ bool assignment_generate_data(Store *store, Assignment *assignment, Error *error
 }
 
 static bool are_the_same(const Assignment *a, const Assignment *b) {
-  // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): it has no padding, and no NaN
-  return memcmp(&a->rules, &b->rules, sizeof a->rules) == 0 &&
-         strcmp(a->dataset.text, b->dataset.text) == 0;
+  return rules_are_equal(&a->rules, &b->rules) && strcmp(a->dataset.text, b->dataset.text) == 0;
 }
 
 /* Two limits only say what is accepted. */

@@ -28,7 +28,16 @@ static void run_mix(const Service *service, const char *token, int count) {
   }
 }
 
-/* An idle worker has one compiler waiting: gcc, cc1 and as, under the launcher and bubblewrap. */
+static bool has_a_host(const Service *service) {
+  const Processes all = descendants_of(service->pid);
+  for (size_t i = 0; i < all.count; ++i)
+    if (strstr(sh("cat /proc/%d/cmdline /proc/%d/maps | tr -d '\\0'", all.pids[i], all.pids[i]).out,
+               "solution"))
+      return true;
+  return false;
+}
+
+/* An idle worker has a compiler, a host and a rater waiting. */
 static const char *idle_state(const Service *service) {
   const pid_t worker = children_of(service->pid).pids[0];
   const Processes all = descendants_of(worker);
@@ -36,7 +45,7 @@ static const char *idle_state(const Service *service) {
   for (size_t i = 0; i < all.count; ++i)
     text_add_string(&names, sh("cat /proc/%d/comm", all.pids[i]).out);
   const char *seen = keep_text(&names);
-  if (!strstr(seen, "cc1\nas\n")) return "";
+  if (!strstr(seen, "cc1\nas\n") || !has_a_host(service)) return "";
   return str("%s%d and %d descriptors, %s files", seen, count_descriptors(service->pid),
              count_descriptors(worker), sh("find %s | wc -l", temp("scratch")).out);
 }
@@ -63,15 +72,6 @@ START_TEST(many_mixed_jobs_leave_nothing) {
 }
 END_TEST
 
-static bool solution_is_running(const Service *service) {
-  const Processes all = descendants_of(service->pid);
-  for (size_t i = 0; i < all.count; ++i)
-    if (strstr(sh("cat /proc/%d/cmdline /proc/%d/maps | tr -d '\\0'", all.pids[i], all.pids[i]).out,
-               "solution"))
-      return true;
-  return false;
-}
-
 static const char *const WALLS[] = {"bubblewrap", "landlock"};
 
 START_TEST(no_process_survives_the_daemon) {
@@ -80,7 +80,7 @@ START_TEST(no_process_survives_the_daemon) {
   service_start(&service);
   const char *token = cli_ok(&service, "user add ada");
   client_finish(client_post(&service, token, "", "", DOING("pause();")));
-  AWAIT(solution_is_running(&service));
+  AWAIT(has_a_host(&service));
   stop_background(service.pid, SIGKILL);
   while (wait(NULL) > 0) continue;
   ck_assert_uint_eq(children_of(getpid()).count, 0);
