@@ -9,7 +9,6 @@ typedef enum {
   FRAME_SETUP,   /* to the worker: a WorkerSetup */
   FRAME_JOB,     /* to the worker */
   FRAME_DATASET, /* to the worker; empty if there is no such dataset */
-  FRAME_THANKS,  /* to the worker, once the reply has left; getting ready before would slow that */
   FRAME_READY,   /* from the worker, which can take a job */
   FRAME_WANT,    /* from the worker: a dataset's hash */
   FRAME_OUTCOME, /* from the worker */

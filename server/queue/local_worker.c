@@ -36,7 +36,7 @@ static bool grade_next(Grader *grader) {
   }
   return send_frame(FRAME_READY, (Bytes){0}) && receive_frame(FRAME_JOB, &job) &&
          grader_grade(grader, text_bytes(&job), &outcome) &&
-         send_frame(FRAME_OUTCOME, text_bytes(&outcome)) && receive_frame(FRAME_THANKS, &job);
+         send_frame(FRAME_OUTCOME, text_bytes(&outcome));
 }
 
 int local_worker_main(void) {

@@ -83,7 +83,6 @@ static bool obey(Pool *pool, Worker *worker, FrameKind kind, Bytes body) {
   dispatcher_settle(pool->dispatcher, worker->job, &outcome);
   worker->job = 0;
   worker->graded++;
-  worker->awaits_thanks = true;
   return true;
 }
 
@@ -134,8 +133,6 @@ static void give_job(Pool *pool, Worker *worker) {
 void pool_feed(Pool *pool) {
   for (Worker *worker = pool->workers; worker < pool->workers + pool->count; ++worker) {
     Error error;
-    if (worker->awaits_thanks && !send_frame(worker, FRAME_THANKS, (Bytes){0})) bury(pool, worker);
-    worker->awaits_thanks = false;
     if (worker->is_idle) give_job(pool, worker);
     if (worker->pid || pool->dispatcher->draining || now_milliseconds() < worker->start_at ||
         start(pool, worker, &error))

@@ -13,7 +13,7 @@ enum { MOST_WORKERS = 256 };
 typedef struct {
   pid_t pid; /* 0 while it is to be started */
   int socket;
-  bool has_started, is_idle, awaits_thanks;
+  bool has_started, is_idle;
   int64_t job;      /* the one it has, or 0 */
   int64_t start_at; /* in milliseconds */
   int64_t graded;
