@@ -3,7 +3,7 @@
 
 #include "tests/bench/measure.h"
 
-enum { BURST = 300, STUDENTS = 20 };
+enum { BURST = 300, SMALL_BURST = 30, STUDENTS = 20 };
 
 static const char *first_cores(int count) {
   cpu_set_t allowed;
@@ -14,34 +14,48 @@ static const char *first_cores(int count) {
   return list;
 }
 
-static double seconds_to_clear(int cores, const char *source) {
-  Service service = {.options = str("--workers %d", cores),
-                     .data = temp(str("home/%d", cores)),
-                     .call = str("taskset -c %s %s", first_cores(cores), program(false))};
-  service_start(&service);
+typedef struct {
+  Service service;
   const char *tokens[STUDENTS];
-  for (int i = 0; i < STUDENTS; ++i) tokens[i] = cli_ok(&service, "user add student%d", i);
-  time_submission(&service, tokens[0], "", source);
-  int connections[BURST];
-  const int64_t start = now_microseconds();
-  for (int i = 0; i < BURST; ++i)
-    connections[i] =
-        client_post(&service, tokens[i % STUDENTS], "wait=120", "", str("%s// %d\n", source, i));
-  for (int i = 0; i < BURST; ++i) assert_at(client_finish(connections[i]).json, "error_rate", "0");
-  const double seconds = milliseconds_since(start) / 1e3;
-  service_stop(&service);
-  return seconds;
+} Course;
+
+static void open_course(Course *course, int cores, const char *source) {
+  course->service = (Service){.options = str("--workers %d", cores),
+                              .data = temp(str("home/%d", cores)),
+                              .call = str("taskset -c %s %s", first_cores(cores), program(false))};
+  service_start(&course->service);
+  for (int i = 0; i < STUDENTS; ++i)
+    course->tokens[i] = cli_ok(&course->service, "user add student%d", i);
+  time_submission(&course->service, course->tokens[0], "", source);
 }
 
-START_TEST(a_burst_on_one_core_and_on_two) {
-  const char *path = have_shared("bench/throughput") ? SHARED "/cases/plain.c" : EXAMPLE;
-  const double one = seconds_to_clear(1, read_file(path)),
-               two = seconds_to_clear(2, read_file(path));
-  printf("%d of %s clear in %.1f s on one core and %.1f s on two: %.2f x (target 1.6)\n", BURST,
-         file_base_name(path), one, two, one / two);
+static double seconds_to_clear(const Course *course, int count, const char *source) {
+  int connections[BURST];
+  let_settle();
+  const int64_t start = now_microseconds();
+  for (int i = 0; i < count; ++i)
+    connections[i] = client_post(&course->service, course->tokens[i % STUDENTS], "wait=120", "",
+                                 str("%s// %lld %d\n", source, (long long)start, i));
+  for (int i = 0; i < count; ++i) assert_at(client_finish(connections[i]).json, "error_rate", "0");
+  return milliseconds_since(start) / 1e3;
+}
+
+START_TEST(bursts_on_one_core_and_on_two) {
+  const char *path = have_shared("bench/throughput") ? SHARED "/cases/plain.c" : EXAMPLE,
+             *source = read_file(path);
+  Course courses[2];
+  double taken[2][RUNS];
+  for (int i = 0; i < 2; ++i) open_course(&courses[i], i + 1, source);
+  for (int run = 0; run < 2 * RUNS; ++run)
+    taken[run % 2][run / 2] = seconds_to_clear(&courses[run % 2], SMALL_BURST, source);
+  printf("two cores grade %.2f x as many %s a second as one (target 1.6)\n",
+         median(taken[0], RUNS) / median(taken[1], RUNS), file_base_name(path));
+  printf("a burst of %d clears in %.1f s on two cores\n", BURST,
+         seconds_to_clear(&courses[1], BURST, source));
+  for (int i = 0; i < 2; ++i) service_stop(&courses[i].service);
 }
 END_TEST
 
 SUITE("bench/throughput") {
-  if (core_count() >= 2) tcase_add_test(tests, a_burst_on_one_core_and_on_two);
+  if (core_count() >= 2) tcase_add_test(tests, bursts_on_one_core_and_on_two);
 }
