@@ -7,4 +7,7 @@
 /* Whatever the arguments hold, this writes one line of plain text. */
 PRINTF_LIKE(1) void journal(const char *format, ...);
 
+/* The same with a prefix of ours in place of the time, for commands too. */
+void write_stderr_line(const char *prefix, const char *words);
+
 #endif

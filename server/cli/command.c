@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "server/journal.h"
 #include "server/store/grades.h"
 
 static const Option DATA_OPTION = {
@@ -119,8 +120,5 @@ void remark(const char *format, ...) {
   va_start(arguments, format);
   vformat_into(words, sizeof words, format, arguments);
   va_end(arguments);
-  AUTO_TEXT Text line = {0};
-  text_add_clean_line(&line, words, strlen(words));
-  text_add_string(&line, "\n");
-  write_fully(STDERR_FILENO, line.bytes, line.length); /* there is nowhere to report a failure */
+  write_stderr_line("", words);
 }

@@ -3,8 +3,6 @@
 #include "sandbox/walls.h"
 #include "server/course/intake.h"
 
-enum { MOST_FILE_BYTES = 64 << 20 };
-
 static bool fetch(void *context, const char *hash, Text *out, Error *error) {
   (void)hash;
   text_add_bytes(out, text_bytes(&((Desk *)context)->data));
@@ -24,7 +22,7 @@ void desk_close(Desk *desk) {
 
 Exit desk_read_job(const char *path, const Assignment *assignment, Text *source, Job *job,
                    Error *error) {
-  if (!file_read(path, MOST_FILE_BYTES, source, error)) return EXIT_BROKEN;
+  if (!file_read(path, MOST_SOURCE_FILE_BYTES, source, error)) return EXIT_BROKEN;
   NewSubmission found = {.assignment = assignment, .source = text_bytes(source)};
   Refusal refusal = {0};
   if (!intake_examine(&found, NULL, file_base_name(path), &refusal)) {

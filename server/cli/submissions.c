@@ -5,8 +5,6 @@
 #include "server/course/standing.h"
 #include "server/course/views.h"
 
-enum { MOST_FILE_BYTES = 64 << 20 };
-
 static void tell_lateness(Call *call, const NewSubmission *submission, int64_t id) {
   const Schedule schedule = schedule_for(call->store, submission->assignment, submission->user->id);
   const long long days = schedule_days_late(&schedule, submission->arrived);
@@ -26,7 +24,7 @@ static Exit submit(Call *call) {
   User user;
   NewSubmission submission = {
       .user = &user, .assignment = &assignment, .arrived = time_now(), .by_ta = true};
-  if (!name || !file_read(path, MOST_FILE_BYTES, &source, &call->error)) return EXIT_BROKEN;
+  if (!name || !file_read(path, MOST_SOURCE_FILE_BYTES, &source, &call->error)) return EXIT_BROKEN;
   if (!lookup_user(call, name, &user) || !lookup_chosen_assignment(call, &assignment) ||
       (at &&
        !time_parse(at, assignment.schedule.timezone, AS_MOMENT, &submission.arrived, &call->error)))

@@ -5,6 +5,10 @@
 #include "server/course/refusal.h"
 #include "server/store/submissions.h"
 
+/* What a command reads at most. It is far above any limit, so that intake_examine names the limit.
+ */
+enum { MOST_SOURCE_FILE_BYTES = 64 << 20 };
+
 bool assignment_is_visible(const Assignment *assignment, const User *user, int64_t now);
 
 /* The one called `name`, or for NULL the only open one. */

@@ -68,13 +68,10 @@ static int64_t add_result(Store *store, int64_t job_id, const Report *report, By
   const bool graded = report->status == STATUS_GRADED;
   return RUN(
       store,
-      "INSERT INTO results (submission_id, revision_id, rejudge_id, dataset_hash, graded_at, "
-      "status, "
-      "error_rate,"
-      " max_hbm, max_sram, cycles, score, fingerprint, message, report)"
-      " SELECT s.id, r.id, rejudge_id, iif(practice, NULL, dataset_hash), ?, ?, ?, ?, ?, ?, ?, ?, "
-      "?, CAST(? AS "
-      "TEXT) FROM jobs j"
+      "INSERT INTO results (submission_id, revision_id, rejudge_id, dataset_hash, graded_at,"
+      " status, error_rate, max_hbm, max_sram, cycles, score, fingerprint, message, report)"
+      " SELECT s.id, r.id, rejudge_id, iif(practice, NULL, dataset_hash), ?,"
+      " ?, ?, ?, ?, ?, ?, ?, ?, CAST(? AS TEXT) FROM jobs j"
       " JOIN submissions s ON s.id = j.submission_id JOIN revisions r ON r.id = j.revision_id"
       " WHERE j.id = ? RETURNING id",
       INT(time_now()), TEXT(STATUS_NAMES[report->status]),
