@@ -177,7 +177,9 @@ START_TEST(jobs_wait_while_the_scratch_disk_is_full) {
   AWAIT(strstr(service_log(&service), "is ready"));
   assert_has(sh("head -c 64M /dev/zero >%s", temp("scratch/ballast")).err, "No space left");
   ck_assert_int_eq(post(&service, token, EXAMPLE, "").status, 202);
-  AWAIT(occurrences(service_log(&service), "cannot grade") >= 2);
+  /* The daemon writes this line itself, so by then it knows that the replacement has failed too. */
+  AWAIT(occurrences(service_log(&service), "is gone") >= 2);
+  assert_has(service_log(&service), "has under 8 MiB free");
   assert_refused(get(&service, NULL, "/healthz"), 503, "no worker");
   sh_ok("rm %s", temp("scratch/ballast"));
   assert_at(await_submission(&service, token, 1), "error_rate", "0");
