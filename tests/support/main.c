@@ -8,18 +8,20 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "grader/rater/text.h"
 #include "sandbox/system.h"
 #include "tests/support/suite.h"
 
 /* Only a hang should meet it: tests wait for events, not for the clock. A soak multiplies it. */
-enum { TIMEOUT_SECONDS = 240 };
+enum { TIMEOUT_SECONDS = 240, MOST_RECALLED = 4 };
 
 // NOLINTBEGIN(bugprone-reserved-identifier): the linker names these
 extern const SuiteEntry *const __start_suites[], *const __stop_suites[];
 // NOLINTEND(bugprone-reserved-identifier)
 
 typedef struct {
-  _Atomic int checks, failures, errors;
+  _Atomic int checks, failures, errors, noted;
+  Phrase first_failures[MOST_RECALLED]; /* said again last, since often only a log's end is kept */
 } Totals;
 
 static bool is_wanted(const char *name, char **prefixes) {
@@ -38,6 +40,11 @@ static void count_failures(SRunner *runner, Totals *totals) {
   AUTO_FREE TestResult **results = srunner_failures(runner);
   for (int i = 0; i < srunner_ntests_failed(runner); ++i) {
     printf("%s:%d: FAILED: %s\n", tr_lfile(results[i]), tr_lno(results[i]), tr_msg(results[i]));
+    const int slot = totals->noted++;
+    if (slot < MOST_RECALLED)
+      totals->first_failures[slot] =
+          phrase("%s:%d: %.*s", tr_lfile(results[i]), tr_lno(results[i]),
+                 (int)strcspn(tr_msg(results[i]), "\n"), tr_msg(results[i]));
     ++*(tr_rtype(results[i]) == CK_FAILURE ? &totals->failures : &totals->errors);
   }
 }
@@ -79,6 +86,8 @@ int main(int argc, char **argv) {
     ++running;
   }
   for (; running > 0; --running) await_suite(totals);
+  for (int i = 0; i < totals->noted && i < MOST_RECALLED; ++i)
+    printf("FAILED: %s\n", totals->first_failures[i].text);
   const int bad = totals->failures + totals->errors;
   printf("%d%%: Checks: %d, Failures: %d, Errors: %d\n",
          totals->checks ? 100 * (totals->checks - bad) / totals->checks : 0, totals->checks,
