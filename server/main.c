@@ -45,14 +45,26 @@ static const Command *find_command(char **words, int *length) {
   return found;
 }
 
+static Phrase synopsis(const Command *command) {
+  return phrase("%s %s", command->name, command->operands);
+}
+
+static int widest_synopsis(void) {
+  size_t widest = 0;
+  for (size_t group = 0; GROUPS[group]; ++group)
+    for (const Command *command = GROUPS[group]; command->name; ++command)
+      if (strlen(synopsis(command).text) > widest) widest = strlen(synopsis(command).text);
+  return (int)widest;
+}
+
 /* Lists the commands whose names start with `prefix`, and returns whether there are any. */
 static bool list_commands(const char *prefix, Text *out) {
   const size_t before = out->length;
+  const int width = widest_synopsis();
   for (size_t group = 0; GROUPS[group]; ++group)
     for (const Command *command = GROUPS[group]; command->name; ++command)
       if (strncmp(command->name, prefix, strlen(prefix)) == 0)
-        text_printf(out, "  %-30s%s\n", phrase("%s %s", command->name, command->operands).text,
-                    command->summary);
+        text_printf(out, "  %-*s  %s\n", width, synopsis(command).text, command->summary);
   return out->length > before;
 }
 

@@ -1,5 +1,7 @@
 /* Tells a TA whether a problem can be solved, and whether it is worth solving. */
 #include <math.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "grader/formats/assignment_file.h"
 #include "grader/formats/report_json.h"
@@ -46,7 +48,8 @@ static void note_result(const Assignment *assignment, const Report *report, cJSO
                                                     figures->error_rate)) /
                              100
                        : 0);
-  json_add_real(row, "percent_of_tolerance", graded ? round(1000 * report->worst_error) / 10 : NAN);
+  if (graded) json_add_real(row, "percent_of_tolerance", round(1000 * report->worst_error) / 10);
+  if (!graded) json_add_null(row, "percent_of_tolerance");
   findings->unsolved += !graded || figures->wrong_elements > 0;
   if (!graded) return;
   findings->worst_error = fmax(findings->worst_error, report->worst_error);
@@ -78,7 +81,8 @@ static void add_warnings(const Findings *findings, cJSON *warnings) {
             "tighten the tolerances, or spread the data more",
             100 * findings->lazy_share)
             .text);
-  if (!findings->unsolved && findings->worst_error > 0.8)
+  if (findings->unsolved) return; /* a wrong solution's figures are nothing to tune by */
+  if (findings->worst_error > 0.8)
     json_add_string(warnings, NULL,
                     "this solution comes so close to the tolerance that other data may fail it");
   if (findings->at_cycle_cap)
@@ -104,6 +108,12 @@ static void write_text(const cJSON *json, const Findings *findings, int datasets
       text_printf(out, "warning: %s\n", warning->valuestring);
 }
 
+/* Naming no file is a wrong call, while a mistake in the file is a finding. */
+static bool is_readable_file(const char *path) {
+  struct stat file;
+  return access(path, R_OK) == 0 && stat(path, &file) == 0 && !S_ISDIR(file.st_mode);
+}
+
 static Exit check(Call *call) {
   AUTO_ASSIGNMENT_FILE AssignmentFile file = {0};
   AUTO_TEXT Text source = {0};
@@ -111,7 +121,8 @@ static Exit check(Call *call) {
   int64_t datasets = 5;
   Job job;
   if (!call_integer(call, "--datasets", 1, 1000, &datasets)) return EXIT_BROKEN;
-  if (!assignment_file_read(call->operands[0], &file, &call->error)) return EXIT_REFUSED;
+  if (!assignment_file_read(call->operands[0], &file, &call->error))
+    return is_readable_file(call->operands[0]) ? EXIT_REFUSED : EXIT_BROKEN;
   const Exit status =
       desk_read_job(call->operands[1], &file.assignment, &source, &job, &call->error);
   if (status != EXIT_DONE) return status;
