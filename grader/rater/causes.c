@@ -1,6 +1,7 @@
 /* Guesses why an answer's values are wrong. A guess rests on the calls, or on one comparison with
  * the answer to a slightly different problem, so it gives away no hidden value. */
 #include <math.h>
+#include <string.h>
 
 #include "grader/rater/dataset.h"
 #include "grader/rater/state.h"
@@ -37,50 +38,82 @@ static bool explain_other_problem(const Replay *replay, const float *row_values,
   return *out->help;
 }
 
-static void explain_overflow(const Replay *replay, Diagnostic *out) {
+static void explain_not_finite(const Replay *replay, Diagnostic *out) {
   if (replay->exp_line) diagnostic_relate(out, replay->exp_line, "this is the exp that ran last");
   FORMAT(out->help,
-         "An exp of more than 88 overflows to infinity, and infinity divided by infinity gives "
-         "NaN. %s",
-         replay->extensions & EXTENSION_SCALARS ? "Subtract each row's maximum (gpu_max) before "
-                                                  "the exp; that leaves the softmax as it is."
-                                                : "Check what goes into each exp.");
+         "Look for a divisor that is nearly 0, or an exp of more than 88, which overflows%s",
+         replay->extensions & EXTENSION_SCALARS
+             ? "; subtracting each row's maximum (gpu_max) before the exp prevents both. An "
+               "infinite constant is another cause: -INFINITY belongs before the exp, needs its "
+               "minus, and gives NaN if you subtract it from itself or multiply it by 0 (in C, "
+               "1 / 8 is 0)."
+             : ". Infinity divided by infinity gives NaN.");
 }
 
-static void explain_rounding(const Replay *replay, Diagnostic *out) {
+static Phrase general_hint(const Replay *replay, bool is_mostly_right) {
+  const bool can_select =
+      (replay->extensions & EXTENSION_MASKS) && (replay->extensions & EXTENSION_SCALARS);
+  return phrase("%s%s",
+                is_mostly_right
+                    ? "Most of the answer is right. Look at how that row or column is handled, and "
+                      "at steps that lose precision."
+                    : "Round i uses keys and values 0 to i, in order, and softmax divides each row "
+                      "by the sum of that row alone. In a practice run you can print a matrix to "
+                      "see its values.",
+                replay->rules.mask != MASK_NONE && can_select
+                    ? " To mask a key, select -INFINITY for its score before the exp, not 0."
+                    : "");
+}
+
+/* A step near the tolerance is often fine, so it leads only if one rounding can pass that. */
+static bool explain_rounding(const Replay *replay, Phrase general, Diagnostic *out) {
+  if (replay->coarsest_convert.op != OP_CONVERT) return false;
   const int scale = conversion_scale(replay->coarsest_convert.b);
+  const double step = ldexp(1, scale), tolerance = replay->rules.absolute_tolerance;
+  if (16 * step <= tolerance) return false;
   diagnostic_relate(out, replay->coarsest_convert.line,
-                    "this is the coarsest scale: it rounds to steps of 2^%d = %g", scale,
-                    ldexp(1, scale));
-  FORMAT(out->help,
-         "The scale may be too coarse for the tolerance of %g. Use a lower one, in a wider type if "
-         "the values then saturate.",
-         replay->rules.absolute_tolerance);
-}
-
-void explain_wrong_values(const Replay *replay, const Record *commit, Comparison found,
-                          Diagnostic *out) {
-  const Shape shape = shape_of(replay, commit->a);
-  const size_t row = found.first_wrong / shape.columns;
-  if (found.infinite + found.nan > 0) {
-    explain_overflow(replay, out);
-  } else if (explain_other_problem(
-                 replay, replay->facts[commit->a].block->values + row * shape.columns, row, out)) {
-    return;
-  } else if (replay->has_saturated && replay->show_values) { /* a ranked run must not say when */
-    FORMAT(out->help, "Some numbers did not fit their type. Mend the warning `saturated` first.");
-  } else if (replay->coarsest_convert.op == OP_CONVERT &&
-             ldexp(16, conversion_scale(replay->coarsest_convert.b)) >
-                 replay->rules.absolute_tolerance) {
-    explain_rounding(replay, out);
-  } else if ((int64_t)found.wrong < shape_size(shape) / 2) {
+                    "this is the coarsest scale: it rounds to steps of 2^%d = %g", scale, step);
+  if (step / 2 > tolerance) {
     FORMAT(out->help,
-           "Most of the answer is right. Look at how that row or column is handled, and at steps "
-           "that lose precision.");
+           "The scale may be too coarse for the tolerance of %g. Use a lower one, in a wider type "
+           "if the values then saturate. If that is not it: %s",
+           tolerance, general.text);
   } else {
     FORMAT(out->help,
-           "Round i uses keys and values 0 to i, in order, and softmax divides each row by the sum "
-           "of that row alone. "
-           "In a practice run you can print a matrix to see its values.");
+           "%s If the values are only a little off, a scale may be too coarse for the tolerance "
+           "of %g: try a lower one, in a wider type.",
+           general.text, tolerance);
+  }
+  return true;
+}
+
+void explain_wrong_values(Replay *replay, const Record *commit, Comparison found, Diagnostic *out) {
+  const Shape shape = shape_of(replay, commit->a);
+  const size_t row = found.first_wrong / shape.columns;
+  const float *row_values = replay->facts[commit->a].block->values + row * shape.columns;
+  if (found.infinite + found.nan > 0) {
+    explain_not_finite(replay, out);
+  } else if (!explain_other_problem(replay, row_values, row, out)) {
+    const Phrase general = general_hint(replay, (int64_t)found.wrong < shape_size(shape) / 2);
+    if (!explain_rounding(replay, general, out)) FORMAT(out->help, "%s", general.text);
+    replay->is_unexplained[out - replay->report->diagnostics] = true;
+    if (replay->show_values) blame_saturation(replay); /* a ranked run must not say when */
+  }
+}
+
+static bool reports_saturation(const Report *report) {
+  for (size_t i = 0; i < report->diagnostic_count; ++i)
+    if (strcmp(report->diagnostics[i].code, SATURATED_CODE) == 0) return true;
+  return false;
+}
+
+void blame_saturation(Replay *replay) {
+  if (!reports_saturation(replay->report)) return;
+  for (size_t i = 0; i < replay->report->diagnostic_count; ++i) {
+    if (!replay->is_unexplained[i]) continue;
+    Diagnostic *warning = &replay->report->diagnostics[i];
+    warning->related_count = 0;
+    FORMAT(warning->help,
+           "Some numbers did not fit their type. Mend the warning `" SATURATED_CODE "` first.");
   }
 }

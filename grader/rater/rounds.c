@@ -90,6 +90,7 @@ static Figures figures_of(const Replay *replay) {
 void rounds_finish(Replay *replay) {
   warn_unrun(replay, NULL);
   warn_saturated_somewhere(replay);
+  blame_saturation(replay);
   if (replay->round < replay->rules.rounds) warn_rounds_missing(replay);
   Report *report = replay->report;
   const Figures figures = report->figures = figures_of(replay);

@@ -77,9 +77,10 @@ struct Replay {
   size_t payload_count, payload_missing;
   uint64_t *open_mask; /* where its words go, until an instruction takes it */
 
-  uint32_t exp_line; /* these three are for explaining wrong values */
+  uint32_t exp_line; /* these four are for explaining wrong values */
   Record coarsest_convert;
   bool has_saturated;
+  bool is_unexplained[MAX_DIAGNOSTICS]; /* for each warning in the report */
 
   uint32_t warning_keys[MAX_DIAGNOSTICS]; /* code and line of each warning in the report */
   uint32_t serials[QUEUE_COUNT];          /* the last of each queue: even and odd */
@@ -136,10 +137,12 @@ void explain_mask_shape(Replay *replay, const Record *call);
 void explain_types(Replay *replay, const Record *call);
 
 /* causes.c */
-void explain_wrong_values(const Replay *replay, const Record *commit, Comparison found,
-                          Diagnostic *out);
+void explain_wrong_values(Replay *replay, const Record *commit, Comparison found, Diagnostic *out);
+/* If the report warns of saturation, that replaces the guesses at unexplained wrong values. */
+void blame_saturation(Replay *replay);
 
 /* warnings.c */
+#define SATURATED_CODE "saturated"
 void warn_saturated(Replay *replay, const Step *step, size_t count);
 void warn_saturated_somewhere(Replay *replay);
 APART void warn_redundant_move(Replay *replay, Step step);

@@ -83,6 +83,16 @@ static const struct {
      "maximum (gpu_max)"},
     {"quantized", "clever.c", "SCALE_8 = -4", "SCALE_8 = -2", "wrong_values", "too coarse"},
     {"quantized", "clever.c", "SCALE_8 = -4", "SCALE_8 = -7", "wrong_values", "did not fit"},
+    {"quantized", "clever.c", "SCALE_8 = -4", "SCALE_8 = -3", "wrong_values", "The scale may be"},
+    {"quantized", "clever.c", "WEIGHT_SCALE = -14", "WEIGHT_SCALE = -4", "wrong_values",
+     "too coarse for the tolerance of 0.05: try a lower one, in a wider type."},
+    {"quantized", "clever.c", "scores, r, SRAM", "scores, 0, SRAM", "wrong_values",
+     "how that row or column is handled"},
+    {"quantized", "clever.c", "1 / sqrtf(DIMENSION)", "0.25", "wrong_values",
+     "If the values are only a little off"},
+    {"sparse", "plain.c", "1 / sqrtf(DIMENSION)", "1 / 8", "wrong_values", "1 / 8 is 0)."},
+    {"sparse", "plain.c", "-INFINITY", "INFINITY", "wrong_values", "needs its minus"},
+    {"sparse", "plain.c", "-INFINITY", "0", "wrong_values", "before the exp, not 0."},
 };
 
 START_TEST(a_mistake_is_traced_to_its_cause) {
@@ -142,6 +152,17 @@ START_TEST(check_measures_how_close_the_worst_element_comes) {
   assert_has(warnings, "at sram_cap");
 }
 
+START_TEST(the_help_sets_check_apart_from_its_summary) {
+  assert_says(sh_ok("%s --help", program(false)), "assignment check FILE SOLUTION  ");
+}
+
+START_TEST(check_draws_no_conclusions_from_a_failed_solution) {
+  const Ran wrong = check(ini("sparse"), "examples/sparse/starter.c", "--datasets 1");
+  assert_lacks(wrong.out, "cycle_target");
+  const Ran fault = check(course_file("[machine]\nsram_capacity = 10\n"), EXAMPLE, "--datasets 1");
+  assert_has(fault.out, "  -\n\nSolved on 0 of 1");
+}
+
 START_TEST(check_fails_with_the_report_of_a_wrong_solution) {
   const Ran wrong = check(ini("sparse"), "examples/sparse/starter.c", "--datasets 2");
   ck_assert_int_eq(wrong.status, 1);
@@ -151,6 +172,8 @@ START_TEST(check_fails_with_the_report_of_a_wrong_solution) {
   assert_command_refused(check(course_file("[problem]\nmask = casual\n"), EXAMPLE, ""),
                          "course.ini:4: mask must be");
   ck_assert_int_eq(check(ini("sparse"), EXAMPLE, "--datasets 0").status, 2);
+  ck_assert_int_eq(check(temp("missing.ini"), EXAMPLE, "").status, 2);
+  ck_assert_int_eq(check("examples", EXAMPLE, "").status, 2);
 }
 
 static const char *start_with(Service *service, const char *name) {
@@ -230,7 +253,8 @@ START_TEST(a_ranked_run_does_not_say_where_or_how_often_it_saturated) {
   const cJSON *ranked = post(&service, token, source, "assignment=quantized&wait=120").json;
   assert_at(only(ranked, "saturated"), "line", "null");
   assert_at(only(ranked, "saturated"), "count", "1");
-  assert_lacks(text_at(only(ranked, "wrong_values"), "help"), "saturated");
+  assert_has(text_at(only(ranked, "wrong_values"), "help"), "`saturated` first");
+  assert_at(only(ranked, "wrong_values"), "related", "[]");
   const cJSON *practice = only(
       post(&service, token, source, "assignment=quantized&practice=1&wait=120").json, "saturated");
   ck_assert_double_gt(number_at(practice, "line"), 0);
@@ -271,6 +295,8 @@ SUITE("grader/examples") {
   tcase_add_test(tests, keeping_all_keys_in_sram_passes_its_capacity);
   tcase_add_test(tests, check_warns_of_a_tolerance_that_the_mean_passes);
   tcase_add_test(tests, check_measures_how_close_the_worst_element_comes);
+  tcase_add_test(tests, the_help_sets_check_apart_from_its_summary);
+  tcase_add_test(tests, check_draws_no_conclusions_from_a_failed_solution);
   tcase_add_test(tests, check_fails_with_the_report_of_a_wrong_solution);
   tcase_add_loop_test(tests, the_service_follows_the_file, 0, examples);
   tcase_add_test(tests, the_kit_runs_the_extensions_as_the_service_does);
