@@ -4,7 +4,7 @@
 typedef struct {
   Phrase why;        /* completes "..., but that matrix" */
   uint32_t line;     /* the other line involved, or 0 */
-  const char *there; /* what that line does */
+  const char *there; /* what happens to the matrix at that line; follows its name */
   Phrase help;
 } Cause;
 
@@ -12,11 +12,11 @@ static Cause gone(const Replay *replay, const Record *waiter, const Facts *facts
   const Phrase run = call_name(replay, OP_RUN);
   const unsigned line = facts->gone_line;
   if (facts->fate == FATE_COMMITTED)
-    return (Cause){phrase("was committed at line %u", line), line, "it was committed here",
+    return (Cause){phrase("was committed at line %u", line), line, "was committed here",
                    phrase("A committed matrix is gone. Call %s before the commit, and commit a "
                           "copy if you need the matrix afterwards.",
                           run.text)};
-  Cause cause = {phrase("was released at line %u", line), line, "it was released here",
+  Cause cause = {phrase("was released at line %u", line), line, "was released here",
                  phrase("Release a matrix once, after its last use. Keys and values are needed "
                         "again in later rounds.")};
   if (INSTRUCTIONS[waiter->op].queue == TRANSFER)
@@ -39,9 +39,9 @@ static Cause not_computed(const Replay *replay, const Record *waiter, const Reco
                           "combine the later ones with it.")};
   if (INSTRUCTIONS[waiter->op].queue == TRANSFER)
     return (Cause){phrase("is computed at line %u, which cannot run yet", line), line,
-                   "it would be computed here", phrase("Fix the compute queue first.")};
+                   "would be computed here", phrase("Fix the compute queue first.")};
   return (Cause){phrase("is computed by a later instruction, at line %u", line), line,
-                 "it would be computed here",
+                 "would be computed here",
                  phrase("The compute queue runs strictly in order. Put the %s of line %u first.",
                         call_name(replay, maker->op).text, line)};
 }
@@ -62,12 +62,12 @@ static Cause elsewhere(const Replay *replay, const Record *waiter, MatrixId id) 
     return (Cause){
         phrase("is in %s, and its move at line %u is stuck behind another", where,
                (unsigned)stuck->line),
-        stuck->line, "this move would bring it",
+        stuck->line, "would be brought by this move",
         phrase("Moves run strictly in order, so queue this one before the move that is waiting.")};
   const Record *moved = last_move_of_run(replay, id);
   if (moved)
     return (Cause){phrase("was moved to %s at line %u", where, (unsigned)moved->line), moved->line,
-                   "this move took it away",
+                   "was taken away by this move",
                    phrase("A move does not wait for compute instructions, not even those queued "
                           "before it. If it is meant to come afterwards, call %s before it.%s",
                           call_name(replay, OP_RUN).text,
@@ -92,7 +92,7 @@ static Cause find_cause(const Replay *replay, const Record *waiter, MatrixId id)
   if (!maker && constant && constant->op == OP_CONSTANT)
     return (Cause){
         phrase("comes from line %u, which is stuck behind a move", (unsigned)constant->line),
-        constant->line, "this constant waits in the transfer queue",
+        constant->line, "is this constant, which waits in the transfer queue",
         phrase("Constants and moves run strictly in order, so make the constant before the move "
                "that is waiting.")};
   if (facts->fate == FATE_EMPTY || (maker && INSTRUCTIONS[waiter->op].queue == TRANSFER))
@@ -135,7 +135,8 @@ static void explain_wait(const Replay *replay, const Record *call, Diagnostic *o
          call_name(replay, call->op).text, matrix_described(replay, id).text,
          needs == NEEDS_ANYWHERE ? "" : phrase(" to be in %s", memory_name(wanted)).text,
          cause.why.text);
-  if (cause.line) diagnostic_relate(out, cause.line, "%s", cause.there);
+  if (cause.line)
+    diagnostic_relate(out, cause.line, "%s %s", matrix_called(replay, id).text, cause.there);
   FORMAT(out->help, "%s", cause.help.text);
 }
 
@@ -156,7 +157,6 @@ bool fault_deadlock(Replay *replay) {
   if (found.related_count)
     diagnostic_relate(fault, found.related[0].line, "%s", found.related[0].message);
   if (second.related_count && second.related[0].line != first->line)
-    diagnostic_relate(fault, second.related[0].line, "as for %s: %s",
-                      matrix_called(replay, move->a).text, second.related[0].message);
+    diagnostic_relate(fault, second.related[0].line, "%s", second.related[0].message);
   return false;
 }

@@ -71,6 +71,27 @@ bool fault_garbled(Replay *replay, const char *what) {
   return false;
 }
 
+/* Lines only suggest which call came first, since either may be in a function or a loop. So the
+ * advice covers both orders. */
+static Phrase advice_on_order(const Replay *replay, const Record *user, const Record *move) {
+  const Phrase run = call_name(replay, OP_RUN), name = call_name(replay, user->op);
+  const Memory destination = move->op == OP_TO_SRAM ? IN_SRAM : IN_HBM;
+  if (user->op == OP_RELEASE)
+    return phrase(
+        "Remove the move if it is not needed: a release works in either memory. Otherwise "
+        "move first, call %s, and then release.",
+        run.text);
+  if (destination == user->place)
+    return phrase("The matrix is in %s already, so remove the move.", memory_name(destination));
+  const Phrase move_first =
+      phrase("If the move is meant to come first, pass the matrix's new place, %s, to %s.",
+             place_constant(replay, destination), name.text);
+  const Phrase user_first = phrase(
+      "If %s is meant to come first, call it, then %s, and then the move.", name.text, run.text);
+  return move->line < user->line ? phrase("%s %s", move_first.text, user_first.text)
+                                 : phrase("%s %s", user_first.text, move_first.text);
+}
+
 static void explain_move_during_use(Replay *replay, const Record *user, const Record *move) {
   const Phrase user_name = call_name(replay, user->op), matrix = matrix_called(replay, move->a);
   Diagnostic *fault =
@@ -79,12 +100,8 @@ static void explain_move_during_use(Replay *replay, const Record *user, const Re
             user_name.text, (unsigned)user->line);
   diagnostic_relate(fault, user->line, "this %s is running on %s", user_name.text, matrix.text);
   FORMAT(fault->help,
-         "Moves have a queue of their own, and do not wait for compute instructions. Put a call to "
-         "%s between the two lines, so that one has finished before the other starts.%s",
-         call_name(replay, OP_RUN).text,
-         user->op == OP_RELEASE
-             ? " If the move is not needed, remove it: a release works in either memory."
-             : " Or move the matrix first, and give the instruction the matrix's new place.");
+         "Moves have a queue of their own, and do not wait for compute instructions. %s",
+         advice_on_order(replay, user, move).text);
 }
 
 static void explain_write_during_move(Replay *replay, const Record *writer, const Record *move) {

@@ -79,6 +79,19 @@ START_TEST(both_heads_are_named_and_compute_comes_first) {
   assert_related(fault, 1, 5);
 }
 
+START_TEST(each_note_names_its_matrix) {
+  SCRIPT(s);
+  script_name(s, KEY_0, "early");
+  script_op(s, 4, OP_RELEASE, KEY_0, 0);
+  const MatrixId result = script_in_hbm(s, 5, OP_COPY, KEY_0, 0);
+  const MatrixId answer = script_in_hbm(s, 6, OP_COPY, result, 0);
+  script_name(s, answer, "answer");
+  script_op(s, 7, OP_TO_SRAM, answer, 0);
+  const Diagnostic *fault = deadlock_at(s, 5, "released at line 4");
+  ck_assert_str_eq(fault->related[1].message, "'early' was released here");
+  ck_assert_str_eq(fault->related[2].message, "'answer' would be computed here");
+}
+
 START_TEST(cxx_solutions_read_their_own_names) {
   ReplayOptions options = script_options();
   options.language = LANGUAGE_CXX;
@@ -97,5 +110,6 @@ SUITE("rater/deadlock") {
   tcase_add_loop_test(tests, the_operand_is_gone, 0, 2);
   tcase_add_test(tests, a_later_move_took_the_operand);
   tcase_add_test(tests, both_heads_are_named_and_compute_comes_first);
+  tcase_add_test(tests, each_note_names_its_matrix);
   tcase_add_test(tests, cxx_solutions_read_their_own_names);
 }

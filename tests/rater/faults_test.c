@@ -19,6 +19,24 @@ START_TEST(a_move_starts_on_a_matrix_in_use) {
   }
 }
 
+START_TEST(the_advice_on_a_move_follows_the_order_of_the_calls) {
+  static const struct {
+    Op first, second;
+    const char *advice;
+  } CASES[] = {
+      {OP_TO_SRAM, OP_TRANSPOSE,
+       "instructions. If the move is meant to come first, pass the matrix's new place, SRAM,"},
+      {OP_TRANSPOSE, OP_TO_SRAM,
+       "instructions. If gpu_transpose is meant to come first, call it, then gpu_run,"},
+      {OP_TO_HBM, OP_TRANSPOSE, "in HBM already"},
+      {OP_RELEASE, OP_TO_SRAM, "move first, call gpu_run, and then release"}};
+  SCRIPT(s);
+  script_in_hbm(s, 5, CASES[_i].first, KEY_0, 0);
+  script_in_hbm(s, 6, CASES[_i].second, KEY_0, 0);
+  const int64_t move_line = CASES[_i].second == OP_TO_SRAM ? 6 : 5;
+  assert_has(fault_at(s, "move_during_use", move_line)->help, CASES[_i].advice);
+}
+
 START_TEST(a_result_is_written_in_flight) {
   SCRIPT(s);
   script_call(s, (Record){OP_COPY, IN_HBM, .line = 5, .a = KEY_1, .result = KEY_0});
@@ -153,6 +171,7 @@ START_TEST(a_name_that_grows_when_cleaned_is_cut_between_characters) {
 
 SUITE("rater/faults") {
   tcase_add_test(tests, a_move_starts_on_a_matrix_in_use);
+  tcase_add_loop_test(tests, the_advice_on_a_move_follows_the_order_of_the_calls, 0, 4);
   tcase_add_test(tests, a_result_is_written_in_flight);
   tcase_add_test(tests, shapes_and_indexes_are_checked_when_the_instruction_runs);
   tcase_add_test(tests, division_by_zero_names_where_the_zero_came_from);
