@@ -15,6 +15,17 @@ static double percent(int64_t part, int64_t whole) {
   return whole ? 100.0 * (double)part / (double)whole : 0;
 }
 
+static const char *plural(int64_t count) { return count == 1 ? "" : "s"; }
+
+static Phrase counted(int64_t count, const char *noun) {
+  return phrase("%s %s%s", phrase_number(count).text, noun, plural(count));
+}
+
+/* Starts a row of the peak's table. */
+static void write_floats(int64_t floats, Text *out) {
+  text_printf(out, "%11s float%s ", phrase_number(floats).text, plural(floats));
+}
+
 static Phrase line_label(int64_t line) {
   return line ? phrase("%lld", (long long)line) : phrase("-");
 }
@@ -53,15 +64,16 @@ static void write_queues(const Profile *profile, int64_t clock, Text *out) {
       percent(profile->both, clock));
   for (size_t i = 0; i < profile->wait_count && i < SHOWN_WAITS; ++i) {
     const Wait *wait = &profile->waits[i];
-    text_printf(out, "  The %s at line %s waited %s cycles for the %s queue.\n", wait->op,
-                line_label(wait->line).text, phrase_number(wait->cycles).text,
+    text_printf(out, "  The %s at line %s waited %s for the %s queue.\n", wait->op,
+                line_label(wait->line).text, counted(wait->cycles, "cycle").text,
                 strcmp(wait->queue, "compute") == 0 ? "transfer" : "compute");
   }
 }
 
 static void write_holding(const Holding *holding, Text *out) {
   const Phrase name = phrase_clean_string(holding->name);
-  text_printf(out, "%11s floats in ", phrase_number(holding->floats).text);
+  write_floats(holding->floats, out);
+  text_add_string(out, "in ");
   if (holding->matrices == 1) text_printf(out, *name.text ? "'%s'" : "a matrix%s", name.text);
   if (holding->matrices > 1)
     text_printf(out, "%s matrices%s", phrase_number(holding->matrices).text,
@@ -72,41 +84,54 @@ static void write_holding(const Holding *holding, Text *out) {
   text_add_string(out, "\n");
 }
 
+static void write_idle(const Peak *peak, Text *out) {
+  if (peak->idle_count == 0) return;
+  text_printf(out, "Of these, %s %s never used again (in a loop, release only on its last turn):\n",
+              phrase_number(peak->idle_floats).text, peak->idle_floats == 1 ? "was" : "were");
+  for (size_t i = 0; i < peak->idle_count && i < SHOWN_HOLDINGS; ++i)
+    write_holding(&peak->idle[i], out);
+}
+
 static void write_peak(const Peak *peak, Text *out) {
   if (peak->floats == 0) return;
-  text_printf(out, "\nSRAM peaks at %s floats, in round %lld at line %s:\n",
-              phrase_number(peak->floats).text, (long long)peak->round,
+  text_printf(out, "\nSRAM peaks at %s, in round %lld at line %s:\n",
+              counted(peak->floats, "float").text, (long long)peak->round,
               line_label(peak->line).text);
   int64_t rest = peak->floats - peak->lost_floats;
   for (size_t i = 0; i < peak->live_count && i < SHOWN_HOLDINGS; ++i) {
     write_holding(&peak->live[i], out);
     rest -= peak->live[i].floats;
   }
-  if (rest) text_printf(out, "%11s floats in other matrices\n", phrase_number(rest).text);
-  if (peak->lost_floats)
-    text_printf(out, "%11s floats that belong to no matrix any more; see the warnings\n",
-                phrase_number(peak->lost_floats).text);
-  if (peak->idle_count)
-    text_printf(out, "Of these, %s were never used again:\n",
-                phrase_number(peak->idle_floats).text);
-  for (size_t i = 0; i < peak->idle_count && i < SHOWN_HOLDINGS; ++i)
-    write_holding(&peak->idle[i], out);
+  if (rest) {
+    write_floats(rest, out);
+    text_add_string(out, rest == 1 ? "in another matrix\n" : "in other matrices\n");
+  }
+  if (peak->lost_floats) {
+    write_floats(peak->lost_floats, out);
+    text_add_string(out, "in no matrix any more; see the warnings\n");
+  }
+  write_idle(peak, out);
+}
+
+static void write_wrong_rounds(const Profile *profile, Text *out) {
+  int64_t wrong = 0, shown = 0;
+  for (size_t i = 0; i < profile->round_count; ++i) wrong += profile->rounds[i].wrong_elements > 0;
+  if (wrong == 0) return;
+  text_printf(out, "  Wrong elements are in round%s", plural(wrong));
+  for (size_t i = 0; i < profile->round_count && shown < SHOWN_ROUNDS; ++i)
+    if (profile->rounds[i].wrong_elements)
+      text_printf(out, "%s %lld", shown++ ? "," : "", (long long)profile->rounds[i].round);
+  if (wrong > shown) text_printf(out, " and %lld more", (long long)(wrong - shown));
+  text_add_string(out, ".\n");
 }
 
 static void write_rounds(const Profile *profile, Text *out) {
   const RoundCost *dearest = profile->rounds;
-  size_t wrong = 0;
   for (size_t i = 0; i < profile->round_count; ++i)
     if (profile->rounds[i].cycles > dearest->cycles) dearest = &profile->rounds[i];
-  text_printf(out, "\nRounds: the dearest is round %lld, with %s cycles.",
-              (long long)dearest->round, phrase_number(dearest->cycles).text);
-  for (size_t i = 0; i < profile->round_count; ++i)
-    if (profile->rounds[i].wrong_elements && ++wrong <= SHOWN_ROUNDS)
-      text_printf(out, "%s%lld", wrong == 1 ? "\n  Wrong elements are in round " : ", ",
-                  (long long)profile->rounds[i].round);
-  if (wrong > SHOWN_ROUNDS)
-    text_printf(out, " and %lu more", (unsigned long)(wrong - SHOWN_ROUNDS));
-  text_add_string(out, wrong ? ".\n" : "\n");
+  text_printf(out, "\nRounds: the dearest is round %lld, with %s.\n", (long long)dearest->round,
+              counted(dearest->cycles, "cycle").text);
+  write_wrong_rounds(profile, out);
 }
 
 static void write_what_if(const WhatIf *what_if, double score, Text *out) {

@@ -1,6 +1,6 @@
 // The source, with each line's share of the cycles beside it and its diagnostics under it.
 import { el } from "./dom.js";
-import { exact, percent } from "./format.js";
+import { counted, exact, percent } from "./format.js";
 import { bar, button } from "./widgets.js";
 
 /** @param {Line} line */
@@ -40,7 +40,7 @@ function byLine(items) {
 function share(costs) {
   const sum = costs.reduce((total, cost) => total + cost.share, 0);
   const title = costs.map(({ count, op, cycles }) =>
-    `${exact(count)} × ${op}: ${exact(cycles)} cycles`).join("\n");
+    `${exact(count)} × ${op}: ${counted(cycles, "cycle")}`).join("\n");
   const slight = sum < 0.001;
   return el("span", { class: slight ? "share slight" : "share", title },
     costs.length > 0 && [!slight && bar(sum), percent(sum)]);

@@ -1,6 +1,6 @@
 // The cards that say where a graded run's cycles and SRAM went.
 import { el } from "./dom.js";
-import { brief, exact, percent, score } from "./format.js";
+import { brief, counted, exact, percent, score } from "./format.js";
 import { lineLink } from "./listing.js";
 import { timeline } from "./timeline.js";
 import { bar, card, facts, note, table } from "./widgets.js";
@@ -73,12 +73,13 @@ function holdings(rows, last) {
 /** @param {Profile} profile */
 export function atPeak({ peak }) {
   const live = card("Live at the SRAM peak",
-    note(`${exact(peak.floats)} floats, in round ${peak.round} at `, lineLink(peak.line), ".",
-      peak.lost_floats > 0 && ` ${exact(peak.lost_floats)} of them stay counted after a ` +
+    note(`${counted(peak.floats, "float")}, in round ${peak.round} at `, lineLink(peak.line), ".",
+      peak.lost_floats > 0 && ` That includes ${exact(peak.lost_floats)} still counted after a ` +
         "needless move, an overwrite or a commit in SRAM."),
     holdings(peak.live, ["", "wide", ({ floats }) => bar(floats / peak.floats)]));
   const idle = card("Idle at the peak", peak.idle.length
-    ? [note(`${exact(peak.idle_floats)} floats were never used again. Release them sooner.`),
+    ? [note(`Never used again: ${counted(peak.idle_floats, "float")}. Release each matrix ` +
+        "sooner, but in a loop only on its last turn."),
       holdings(peak.idle, ["Release after", "number", (row) => lineLink(row.release_after)])]
     : note("Nothing: every matrix in SRAM was still needed."));
   return el("div", { class: "pair" }, live, idle);

@@ -1,7 +1,7 @@
 // The two queues over the SRAM curve, on one clock.
 import { chart, linear, linearTicks, rule, text } from "./chart.js";
 import { svg } from "./dom.js";
-import { brief, counted, exact, percent } from "./format.js";
+import { brief, counted, percent } from "./format.js";
 import { goToLine } from "./listing.js";
 
 /** @typedef {import("./chart.js").Scale} Scale */
@@ -20,7 +20,7 @@ function block({ start, end, busy, count, line, op }, x, top) {
   const rect = svg("rect", {
     x: x(start), y: top, width: Math.max(0.75, x(end) - x(start)), height: LANE_HEIGHT,
     "fill-opacity": 0.12 + 0.88 * density,
-  }, svg("title", {}, count === 1 ? `${what}: ${exact(busy)} cycles`
+  }, svg("title", {}, count === 1 ? `${what}: ${counted(busy, "cycle")}`
     : `${counted(count, "instruction")}, ${percent(density)} busy; the longest is ${what}`));
   rect.addEventListener("click", () => goToLine(line));
   return rect;
@@ -73,7 +73,7 @@ function draw({ compute_spans: compute, transfer_spans: transfer, peak }, cycles
     svg("path", { d: sramOutline([...compute, ...transfer], x, y), class: "sram" }),
     rule(peakX, 0, peakX, bottom, "marker"),
     svg("circle", { cx: peakX, cy: y(peak.floats), r: 4.5, class: "peak" }),
-    text(peakX + (onLeft ? 8 : -8), top - 12, `Peak: ${exact(peak.floats)} floats`,
+    text(peakX + (onLeft ? 8 : -8), top - 12, `Peak: ${counted(peak.floats, "float")}`,
       onLeft ? "start" : "end", "axis"),
   ];
 }

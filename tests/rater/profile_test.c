@@ -113,7 +113,8 @@ START_TEST(the_text_says_which_line_to_change) {
       "only compute ran 0.3% of the time, only transfer 95.9%, and both 3.8%.\n",
       "The exp at line 4 waited 900 cycles for the transfer queue.\n",
       "SRAM peaks at 13 floats, in round 0 at line 6:\n",
-      " 1 floats in other matrices\nOf these, 4 were never used again:\n",
+      " 1 float in another matrix\n",
+      "Of these, 4 were never used again (in a loop, release only on its last turn):\n",
       " 3 floats in 'e' from line 4: release after line 5\n",
       "the dearest is round 0, with 2,703 cycles.\n  Wrong elements are in round 1.\n"};
   for (size_t i = 0; i < COUNT_OF(parts); ++i) assert_has(text_string(&text), parts[i]);
