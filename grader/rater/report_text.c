@@ -67,6 +67,10 @@ static void write_diagnostic(const Diagnostic *diagnostic, Listing listing, Text
   write_help(diagnostic->help, out);
 }
 
+static bool is_all_in_log(const Diagnostic *diagnostic) {
+  return strcmp(diagnostic->code, COMPILER_CODE) == 0 && !*diagnostic->help;
+}
+
 static void write_verdict(const Report *report, Text *out) {
   text_printf(out, "%s: ", STATUS_NAMES[report->status]);
   text_add_clean_line(out, report->message, strlen(report->message));
@@ -96,7 +100,7 @@ void report_write_text(const Report *report, Listing listing, Text *out) {
   write_verdict(report, out);
   if (report->status == STATUS_GRADED) write_figures(&report->figures, out);
   for (size_t i = 0; i < report->diagnostic_count; ++i)
-    if (strcmp(report->diagnostics[i].code, COMPILER_CODE) != 0)
+    if (!is_all_in_log(&report->diagnostics[i]))
       write_diagnostic(&report->diagnostics[i], listing, out);
   if (report->diagnostics_omitted > 0)
     text_printf(out, "\n%s more left out.\n", phrase_number(report->diagnostics_omitted).text);

@@ -18,7 +18,7 @@
 
 /* Besides the includes, it has what the C runtime's start files would provide. */
 static Bytes main_file(Language language, Text *text) {
-  if (language == LANGUAGE_CXX) text_add_string(text, "#include \"prelude.hpp\"\n");
+  if (language == LANGUAGE_CXX) text_add_string(text, "#include \"" PRELUDE_FILE "\"\n");
   text_add_string(
       text,
       "__asm__(\".pushsection .bss; .balign 8; .globl __dso_handle; .hidden __dso_handle;"
@@ -36,7 +36,7 @@ static bool link_precompiled(Toolchain *toolchain, Plan *plan, Error *error) {
   Path header;
   if (!toolchain_precompiled(toolchain, &header)) return true;
   plan->readable = header;
-  return symlink(header.text, path_join(plan->scratch.text, "prelude.hpp.gch").text) == 0 ||
+  return symlink(header.text, path_join(plan->scratch.text, PRELUDE_FILE ".gch").text) == 0 ||
          fail_errno(error, "cannot link the precompiled header");
 }
 

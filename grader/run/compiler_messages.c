@@ -5,16 +5,23 @@
 #include <string.h>
 #include <sys/statvfs.h>
 
+#include "grader/formats/source.h"
+
 enum { MOST_COMPILER_DIAGNOSTICS = 20 };
 
 static const char *after(const char *text, const char *prefix) {
   return text && strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
 }
 
+/* gcc names a header's includers one to a line, from the inside out. */
+static const char *includer(const char *line) {
+  const char *file = line ? after(line + strspn(line, " "), "from ") : NULL;
+  return file ? file : after(line, "In file included from ");
+}
+
 static bool is_our_include(const char *line) {
-  const char *file = after(line + strspn(line, " "), "from ");
-  if (!file) file = after(line, "In file included from ");
-  return after(file, MAIN_FILE ":") || after(file, GATE_FILE ":");
+  const char *file = includer(line);
+  return after(file, MAIN_FILE ":") || after(file, GATE_FILE ":") || after(file, PRELUDE_FILE ":");
 }
 
 /* gcc places an error at the end of the input, such as a missing brace, in our main file. */
@@ -27,26 +34,70 @@ static Phrase at_last_line(const Attempt *attempt, const char *rest) {
   return place > 1 ? phrase("%s:%lld:%s", name, lines, rest + place) : phrase("%s%s", name, rest);
 }
 
-/* Reads "FILE:LINE:COLUMN: error: TEXT". The line is kept only if the file is the student's. */
-static void note_diagnostic(Attempt *attempt, const char *line) {
+/* Reads "FILE:LINE:...", and gives 0 unless the file is the student's. */
+static int64_t own_line(const Attempt *attempt, const char *line) {
+  const char *digits =
+      after(after(after(line, "./") ? line + 2 : line, attempt->job->file_name.text), ":");
+  const long number = digits ? strtol(digits, NULL, 10) : 0;
+  return number > 0 && number <= INT32_MAX ? number : 0;
+}
+
+/* For a message about a header, gcc names the student's line separately: before the message if it
+ * is about a template, and after it if it is about a macro. */
+typedef struct {
+  Attempt *attempt;
+  int64_t instantiated_at;
+  Diagnostic *unplaced; /* the last one, if it has no line */
+} Reader;
+
+static void hint_first_argument(const char *quoted_macro, Diagnostic *error) {
+  const char *first = after(quoted_macro, "gpu_")     ? "gpu"
+                      : after(quoted_macro, "rater_") ? "rater"
+                                                      : NULL;
+  const bool lacks_argument =
+      after(error->message, "expected expression") || after(error->message, "too few arguments");
+  if (first && lacks_argument)
+    FORMAT(error->help,
+           "An argument is missing. The first argument of %.*s is %s; simulator.h lists the rest.",
+           (int)strcspn(quoted_macro, "'"), quoted_macro, first);
+}
+
+static void note_context(Reader *reader, const char *line) {
+  static const char EXPANSION[] = ": note: in expansion of macro '";
+  const int64_t number = own_line(reader->attempt, line);
+  const char *macro = after(strstr(line, EXPANSION), EXPANSION);
+  if (strstr(line, ":   required from here")) reader->instantiated_at = number;
+  if (!number || !macro || !reader->unplaced) return;
+  reader->unplaced->line = number;
+  hint_first_argument(macro, reader->unplaced);
+  reader->unplaced = NULL;
+}
+
+static void add_diagnostic(Reader *reader, const char *severity, int64_t line,
+                           const char *message) {
+  const bool is_error = *severity == 'e';
+  Diagnostic *added = report_add(reader->attempt->report, severity, COMPILER_CODE,
+                                 line ? line : reader->instantiated_at,
+                                 MOST_COMPILER_DIAGNOSTICS + (is_error ? 10 : 0));
+  if (added) FORMAT(added->message, "%s", message);
+  reader->unplaced = added && !added->line ? added : NULL;
+  reader->instantiated_at = 0;
+}
+
+/* Reads "FILE:LINE:COLUMN: error: TEXT". */
+static void note_diagnostic(Reader *reader, const char *line) {
   static const char *const MARKS[][2] = {{": error: ", "error"},
                                          {": fatal error: ", "error"},
                                          {": Error: ", "error"},
                                          {": warning: ", "warning"}};
   if (*line == ' ') return; /* quoted source */
   for (size_t i = 0; i < COUNT_OF(MARKS); ++i) {
-    const char *mark = strstr(line, MARKS[i][0]);
-    if (!mark) continue;
-    const char *digits =
-        after(after(after(line, "./") ? line + 2 : line, attempt->job->file_name.text), ":");
-    const long number = digits ? strtol(digits, NULL, 10) : 0;
-    const bool is_error = *MARKS[i][1] == 'e';
-    Diagnostic *added = report_add(attempt->report, MARKS[i][1], COMPILER_CODE,
-                                   number > 0 && number <= INT32_MAX ? number : 0,
-                                   MOST_COMPILER_DIAGNOSTICS + (is_error ? 10 : 0));
-    if (added) FORMAT(added->message, "%s", mark + strlen(MARKS[i][0]));
+    const char *message = after(strstr(line, MARKS[i][0]), MARKS[i][0]);
+    if (!message) continue;
+    add_diagnostic(reader, MARKS[i][1], own_line(reader->attempt, line), message);
     return;
   }
+  note_context(reader, line);
 }
 
 /* Outside the lines that quote the source or are about it, which may say anything. */
@@ -91,6 +142,26 @@ void compiler_hint_one_line(Attempt *attempt) {
   FORMAT(hint->help, "Send the file with -F source=@FILE or with --data-binary @FILE.");
 }
 
+static void hint_other_language(const Attempt *attempt, Diagnostic *error) {
+  const Job *job = attempt->job;
+  const bool as_c = job->language == LANGUAGE_C;
+  const bool is_other = as_c ? strstr(error->message, ": No such file") &&
+                                   source_language("", attempt->source) == LANGUAGE_CXX
+                             : after(error->message, "simulator.h: No such file") != NULL;
+  if (!is_other) return;
+  const bool by_suffix = source_language(job->file_name.text, attempt->source) == job->language;
+  FORMAT(error->help, "This looks like %s, but was compiled as %s. %s", as_c ? "C++" : "C",
+         as_c ? "C" : "C++",
+         by_suffix ? "The file's suffix chooses the language: .c for C, and .hpp or .cpp for C++."
+                   : "The request's `language` chose that; leave it out.");
+}
+
+static Diagnostic *first_error(Report *report) {
+  for (size_t i = 0; i < report->diagnostic_count; ++i)
+    if (strcmp(report->diagnostics[i].severity, "error") == 0) return &report->diagnostics[i];
+  return NULL;
+}
+
 static void conclude(const char *output, const Watched *watched, Attempt *attempt) {
   Report *report = attempt->report;
   const Phrase limit = limit_passed(output, watched, &attempt->job->rules.limits);
@@ -104,12 +175,11 @@ static void conclude(const char *output, const Watched *watched, Attempt *attemp
   }
   report->status = STATUS_COMPILE_ERROR;
   FORMAT(report->message, "the source does not compile; the log has the compiler's words");
-  for (size_t i = report->diagnostic_count; i-- > 0;) {
-    const Diagnostic *first = &report->diagnostics[i];
-    if (strcmp(first->severity, "error") == 0)
-      FORMAT(report->message, "%s%s",
-             first->line ? phrase("line %lld: ", (long long)first->line).text : "", first->message);
-  }
+  Diagnostic *first = first_error(report);
+  if (!first) return;
+  FORMAT(report->message, "%s%s",
+         first->line ? phrase("line %lld: ", (long long)first->line).text : "", first->message);
+  hint_other_language(attempt, first);
 }
 
 static bool driver_says(const char *output, const char *words) {
@@ -137,13 +207,26 @@ static bool is_our_fault(const char *output, const Watched *watched, const Path 
          (strstr(output, "No space left on device") && is_nearly_full(scratch, limits));
 }
 
-static void take_line(Attempt *attempt, const char *line) {
+static void take_line(Reader *reader, const char *line) {
+  Attempt *attempt = reader->attempt;
   if (is_our_include(line)) return;
   const char *rest = after(line, MAIN_FILE);
   const Phrase moved = rest ? at_last_line(attempt, rest) : (Phrase){""};
   log_add_string(&attempt->log, rest ? moved.text : line);
   log_add_string(&attempt->log, "\n");
-  note_diagnostic(attempt, rest ? moved.text : line);
+  note_diagnostic(reader, rest ? moved.text : line);
+}
+
+static void take_lines(Attempt *attempt, char *lines) {
+  Reader reader = {.attempt = attempt};
+  char *rest = NULL;
+  for (char *line = strtok_r(lines, "\n", &rest), *next; line; line = next) {
+    next = strtok_r(NULL, "\n", &rest);
+    char *last = line + strlen(line) - 1;
+    if (includer(line) && *last == ',' && is_our_include(next))
+      *last = ':'; /* the list ends here */
+    take_line(&reader, line);
+  }
 }
 
 bool compiler_explain(const Log *output, const Watched *watched, const Path *scratch,
@@ -151,9 +234,7 @@ bool compiler_explain(const Log *output, const Watched *watched, const Path *scr
   AUTO_FREE char *text = malloc(2 * LOG_SIZE);
   if (!text) return fail_memory(error);
   log_finish(output, text);
-  char *lines = memcpy(text + LOG_SIZE, text, strlen(text) + 1), *rest = NULL;
-  for (char *line = strtok_r(lines, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest))
-    take_line(attempt, line);
+  take_lines(attempt, memcpy(text + LOG_SIZE, text, strlen(text) + 1));
   if (!watched->ending.exit_code && !watched->ending.signal) return true;
   if (is_our_fault(text, watched, scratch, &attempt->job->rules.limits))
     return fail(error, "the compiler could not work: %s",

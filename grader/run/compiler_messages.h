@@ -8,6 +8,7 @@
 /* Our own files in the scratch folder, which a student should not hear of. */
 #define MAIN_FILE ".main"
 #define GATE_FILE ".gate"
+#define PRELUDE_FILE "prelude.hpp"
 
 bool compiler_explain(const Log *output, const Watched *watched, const Path *scratch,
                       Attempt *attempt, Error *error);

@@ -18,7 +18,8 @@ static Failure signalled(int number) {
       "Run it on your own machine under a debugger or with -fsanitize=address."};
   if (number == SIGSEGV || number == SIGBUS)
     failure.help =
-        "Look for a null or uninitialised pointer, or an index past the end of an array.";
+        "Look for a null or uninitialised pointer, or an index past the end of an array. "
+        "Never pass a Matrix to free.";
   if (number == SIGFPE) failure.help = "Look for an integer division or remainder by 0.";
   if (number == SIGABRT)
     failure.help =

@@ -13,7 +13,16 @@ static const Example C_EXAMPLES[] = {
     {IN_C("", "int x = ;"), "compile_error", "mine.c:4:9: error: expected expression", "4"},
     {IN_C("", "gpu_multiply(gpu);"), "compile_error",
      "implicit declaration of function 'gpu_multiply'", "4"},
-    {IN_C("", "gpu_exp(gpu, keys[0]);"), "graded", "ignoring return value of 'gpu_exp'", NULL},
+    {IN_C("", "gpu_exp(gpu, keys[0]);"), "graded",
+     "\"line\":4,\"count\":1,\"message\":\"ignoring return value of 'gpu_exp'", NULL},
+    {IN_C("", "gpu_run();"), "compile_error", "first argument of gpu_run is gpu;", "4"},
+    {IN_C("", "keys[0] = gpu_exp(keys[0]);"), "compile_error", "line 4: expected expression", "4"},
+    {IN_C("", "keys[0] = gpu_div(keys[0], keys[1]);"), "compile_error", "of gpu_div is gpu;", "4"},
+    {IN_C("", "rater_commit(keys[0]);"), "compile_error", "of rater_commit is rater;", "4"},
+    {IN_C("", "gpu_run(keys[0]);"), "graded", "In file included from mine.c:1:\\n", NULL},
+    {IN_CXX("#include \"simulator.hpp\"", ""), "compile_error", "suffix chooses the language", "1"},
+    {IN_CXX("#include <vector>", ""), "compile_error", "looks like C++", "1"},
+    {IN_C("#include \"other.h\"", ""), "compile_error", "\"help\":\"\"", "2"},
     {C_HEAD "int main(void) { return 0; }\n", "compile_error", "does not define Calculate", "null"},
     {IN_C("void helper(void);", "helper();"), "compile_error", "undefined reference to 'helper'",
      NULL},
@@ -30,7 +39,7 @@ static const Example C_EXAMPLES[] = {
     {IN_C("#include <stdlib.h>", "gpu_run(gpu); exit(3);"), "crashed", "exited with status 3", "4"},
     {IN_C("#include <stdlib.h>", "gpu_to_sram(gpu, keys[0]); gpu_run(gpu); exit(0);"), "graded",
      "\"cycles\":153600", NULL},
-    {IN_C("#include <stdlib.h>", "free(keys[0]);"), "crashed", "SIG", NULL},
+    {IN_C("#include <stdlib.h>", "free(keys[0]);"), "crashed", "Never pass a Matrix to free", NULL},
     {IN_C("", "gpu_to_sram(gpu, keys[rounds]);"), "fault", "null pointer", "4"},
     {IN_C("", "(void)!gpu_concat(gpu, keys[0], keys[1], HBM, 0); gpu_run(gpu);"), "fault",
      "swapped", "4"},
@@ -59,6 +68,10 @@ static const Example CXX_EXAMPLES[] = {
     {IN_CXX("", "try { throw 1; } catch (int) { std::cout << \"caught\"; }"), "graded",
      "\"log\":\"caught", NULL},
     {IN_CXX("", "gpu.Transpose(keys[0], kInGpuHbm, 5);"), "compile_error", "mine.hpp:3", "3"},
+    {IN_CXX("", "rater.CommitAnswer(keys[0]);"), "compile_error", "cannot convert", "3"},
+    {IN_CXX("#include <functional>", "std::bind(&GpuSimulator::ReleaseMatrix, &gpu, keys[0]);"),
+     "compile_error", "line 3: static assertion failed", "3"},
+    {IN_C("", ""), "compile_error", "looks like C, but was compiled as C++", "1"},
     {IN_CXX("", "gpu_run(nullptr);"), "compile_error", "'gpu_run' was not declared", "3"},
     {IN_CXX("", "Matrix m(1, 1, {1.0f}, gpu);"), "fault", "forbidden_call", "3"},
     {IN_CXX("", "Matrix m(2, 3); m.Zero(); m.Rand();\nkeys[0]->Zero();"), "fault", "forbidden_call",
@@ -95,6 +108,7 @@ static void check_examples(const char *name, const Example *examples, size_t cou
     assert_has(text_at(submission, ""), example->words);
     if (example->line) assert_at(submission, "diagnostics.0.line", example->line);
     assert_lacks(text_at(submission, "log"), ".gate");
+    assert_lacks(text_at(submission, "log"), "from prelude.hpp");
     assert_lacks(text_at(submission, "log"), "/tmp");
   }
   service_stop(&service);
@@ -103,10 +117,17 @@ static void check_examples(const char *name, const Example *examples, size_t cou
 START_TEST(c_solutions) { check_examples("mine.c", C_EXAMPLES, COUNT_OF(C_EXAMPLES)); }
 END_TEST
 
+START_TEST(the_text_report_shows_help_for_a_compiler_error) {
+  const Ran ran = sh("%s grade %s", program(false), write_temp("mine.c", IN_C("", "gpu_run();")));
+  assert_has(ran.out, "    4 | gpu_run();\n  help: An argument is missing.");
+}
+END_TEST
+
 START_TEST(cxx_solutions) { check_examples("mine.hpp", CXX_EXAMPLES, COUNT_OF(CXX_EXAMPLES)); }
 END_TEST
 
 SUITE("grader/honest") {
   tcase_add_test(tests, c_solutions);
+  tcase_add_test(tests, the_text_report_shows_help_for_a_compiler_error);
   tcase_add_test(tests, cxx_solutions);
 }
