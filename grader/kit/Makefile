@@ -7,11 +7,12 @@ CFLAGS = -g
 LIBRARY_CFLAGS = -O2 -g
 LIBRARY = $(patsubst %.c,%.o,$(wildcard lib/*.c))
 
-# Always built afresh, so that new flags and new rules take effect.
+# Always built afresh, so that new flags and new rules take effect. A main in the solution is
+# renamed, since the library has its own; the service never calls one either.
 .PHONY: program clean
 program: $(SOLUTION) $(LIBRARY)
 	$(CC) -std=gnu17 -Wall -Werror=implicit-function-declaration $(CFLAGS) -I. -Ilib \
-	  $(SOLUTION) rules.c $(LIBRARY) -lm -o $(basename $(SOLUTION))
+	  -Dmain=unused_main $(SOLUTION) rules.c $(LIBRARY) -lm -o $(basename $(SOLUTION))
 
 solution.c:
 	cp starter.c $@

@@ -5,10 +5,11 @@
 #define KIT "/api/v1/assignments/attention/kit.tar"
 #define STRICT "-pedantic -Wall -Wextra -Werror"
 
-/* Its global names are the library's too. */
+/* Its global names are the library's too, even main. */
 static const char FAULTY[] = C_HEAD
     "Matrix *matmul(Gpu *gpu, Matrix *a) { return gpu_matmul(gpu, a, a); }\n"
-    "void print_matrix(Matrix *a) { matrix_print(a); }\n" C_CALCULATE
+    "void print_matrix(Matrix *a) { matrix_print(a); }\n"
+    "int main(void) { return 0; }\n" C_CALCULATE
     " {\n  print_matrix(keys[1]);\n  gpu_to_sram(gpu, matmul(gpu, keys[0]));\n  gpu_run(gpu);\n}\n";
 
 static const char EXITING[] =
