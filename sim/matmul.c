@@ -71,8 +71,15 @@ void matmul_by(MatmulPath path, const Operand *a, const Operand *b, float *out) 
   (path == MATMUL_PLAIN ? matmul_plain : kernel)(a, b, out);
 }
 
+/* A column times one element. Adding 0 turns -0 into 0, as a sum that starts at 0 does. */
+static void matmul_scale(const Operand *a, float factor, float *restrict out) {
+  for (size_t i = 0; i < a->rows; ++i) out[i] = 0 + a->values[i] * factor;
+}
+
 void matmul(const Operand *a, const Operand *b, float *out) {
-  if (a->rows < BLOCK_ROWS && b->columns < 4) {
+  if (b->rows == 1 && b->columns == 1) {
+    matmul_scale(a, b->values[0], out);
+  } else if (a->rows < BLOCK_ROWS && b->columns < 4) {
     matmul_plain(a, b, out); /* nothing to work on at once */
   } else {
     matmul_by(matmul_best_path(), a, b, out);

@@ -2,7 +2,8 @@
  * records of one size. Writer and reader come from one build, so it has no version or byte order.
  *
  * Matrices are numbered: 0 is the null pointer, then come the keys, then the values. A record whose
- * `result` is the next unused number makes a new matrix. */
+ * `result` is the next unused number makes a new matrix. In C, so does an instruction whose
+ * `result` is the number of a released one. */
 #ifndef SIM_TRACE_H
 #define SIM_TRACE_H
 
@@ -40,6 +41,8 @@ typedef enum {
   OP_PRINT,                   /* a: the matrix; b: whether its values are wanted */
   OP_NEW,                     /* result: a new matrix, or one that is nowhere, reused; b: a name */
   OP_NEW_SHAPED,              /* the same without a name; a, b: rows and columns */
+  OP_RECALL,                  /* a released matrix anew, as if by OP_NEW_SHAPED; then a record with
+                                 the line of its release, a: its Format; b: its name */
   OP_TEXT,                    /* b bytes follow, in whole records, and become the next name */
   OP_MASK,                    /* b bits follow, in whole records */
   OP_NAME,                    /* a: the matrix; b: a name, counted from 1 */

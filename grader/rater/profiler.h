@@ -41,7 +41,7 @@ static inline uint32_t line_key(uint32_t line, Op op) { return (line << 5 | op) 
 /* The slot for the key, which is a shared one if the table is full. */
 APART LineSlot *profiler_find_line(Profiler *profiler, uint32_t key, QueueId queue);
 
-static inline size_t line_home(uint32_t key) { return (key ^ key >> 14) % LINE_SLOTS; }
+static inline size_t line_home(uint32_t key) { return key % LINE_SLOTS; }
 
 static inline void profiler_count(Profiler *profiler, Op op, uint32_t line, int64_t cycles) {
   const QueueId queue = INSTRUCTIONS[op].queue;

@@ -58,10 +58,17 @@ static bool check_extension(Replay *replay, const Record *call) {
   return true;
 }
 
+static inline bool is_free_for_result(const Replay *replay, MatrixId id) {
+  return id < replay->machine.cell_count
+             ? replay->facts[id].fate == FATE_RELEASED && replay->language == LANGUAGE_C
+             : id == replay->machine.cell_count;
+}
+
 /* Only C++ names its results, and it has no extensions. If the two met, a constant could replace
- * the operand of a running instruction, and so reach HBM without a move. */
+ * the operand of a running instruction, and so reach HBM without a move. A released matrix is safe
+ * to use again: no queued instruction makes it, and from now on it no longer counts as released. */
 static inline bool read_result(Replay *replay, const Record *call) {
-  if (call->result == replay->machine.cell_count)
+  if (is_free_for_result(replay, call->result))
     return matrix_make(replay, call->result, (Shape){0, 0}, call->line);
   if (replay->extensions) return fault_garbled(replay, "a result with a wrong number");
   return need_matrix(replay, call, call->result, "result");
@@ -89,9 +96,11 @@ static bool read_name(Replay *replay, MatrixId id, uint32_t name) {
   return true;
 }
 
+/* A recalled matrix must be new, since it counts as released and so nothing queued may make it. */
 static bool read_new(Replay *replay, const Record *call) {
   const MatrixId id = call->result;
-  const bool reused = machine_has(&replay->machine, id) && replay->facts[id].fate != FATE_LIVE;
+  const bool reused = call->op != OP_RECALL && machine_has(&replay->machine, id) &&
+                      replay->facts[id].fate != FATE_LIVE;
   if (!reused && id != replay->machine.cell_count)
     return fault_garbled(replay, "a new matrix with a wrong number");
   if (!reused && id > most_matrices(replay))
@@ -129,7 +138,18 @@ static bool read_mask_words(Replay *replay, const Record *piece) {
   return true;
 }
 
+static bool read_remains(Replay *replay, const Record *piece) {
+  const MatrixId id = replay->open_call.result;
+  const Format format = (Format)piece->a;
+  if (format_type(format) >= TYPE_COUNT) return fault_garbled(replay, "an unknown type");
+  replay->payload_missing = 0;
+  replay->machine.cells[id].format = format;
+  matrix_discard(replay, id, FATE_RELEASED, piece->line);
+  return read_name(replay, id, piece->b);
+}
+
 APART static bool read_payload(Replay *replay, const Record *piece) {
+  if (replay->open_call.op == OP_RECALL) return read_remains(replay, piece);
   if (replay->open_call.op == OP_MASK) return read_mask_words(replay, piece);
   memcpy(&replay->payload[replay->payload_count++], piece, sizeof *piece);
   if (--replay->payload_missing > 0) return true;
@@ -143,6 +163,7 @@ static bool read_bookkeeping(Replay *replay, const Record *call) {
   switch (call->op) {
   case OP_NEW:
   case OP_NEW_SHAPED: return read_new(replay, call);
+  case OP_RECALL: return read_new(replay, call) && open_payload(replay, call, sizeof(Record));
   case OP_TEXT:
     if (call->b == 0 || call->b > MAX_NAME_LENGTH) return fault_garbled(replay, "a bad name");
     return open_payload(replay, call, call->b);

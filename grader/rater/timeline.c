@@ -6,8 +6,10 @@
 #include "sim/types.h"
 
 bool track_init(Track *track, size_t capacity) {
-  *track =
-      (Track){.stretches = calloc(capacity, sizeof(Stretch)), .capacity = capacity, .grain = -1};
+  *track = (Track){.stretches = calloc(capacity, sizeof(Stretch)),
+                   .capacity = capacity,
+                   .grain = -1,
+                   .last_may_end = -1};
   return track->stretches != NULL;
 }
 
@@ -25,14 +27,15 @@ static void merge_neighbours(Track *track) {
   track->count = last + 1;
 }
 
-void track_append(Track *track, Stretch next) {
+Stretch *track_append(Track *track, int64_t start) {
   if (track->count == track->capacity) {
     while (track->count > track->capacity * 3 / 4) {
       track->grain += track->grain / 2 + 2;
       merge_neighbours(track);
     }
   }
-  track->stretches[track->count++] = next;
+  track->last_may_end = start + track->grain;
+  return track->last = &track->stretches[track->count++];
 }
 
 size_t track_write(const Track *track, Span *spans) {

@@ -16,13 +16,16 @@ typedef struct {
   Stretch *stretches;
   size_t count, capacity;
   int64_t grain; /* no merged stretch is longer; -1 until the first merge */
+  Stretch *last;
+  int64_t last_may_end; /* the last stretch absorbs what ends by then; -1 if there is none */
 } Track;
 
 /* The capacity is at least 8. False if out of memory. */
 bool track_init(Track *track, size_t capacity);
 void track_free(Track *track);
 
-APART void track_append(Track *track, Stretch next);
+/* Returns the place for one more stretch, which starts then. */
+APART Stretch *track_append(Track *track, int64_t start);
 
 static inline void stretch_absorb(Stretch *last, const Stretch *next) {
   last->end = next->end;
@@ -37,11 +40,10 @@ static inline void stretch_absorb(Stretch *last, const Stretch *next) {
 }
 
 static inline void track_add(Track *track, Stretch next) {
-  if (LIKELY(track->count > 0 &&
-             next.end - track->stretches[track->count - 1].start <= track->grain)) {
-    stretch_absorb(&track->stretches[track->count - 1], &next);
+  if (LIKELY(next.end <= track->last_may_end)) {
+    stretch_absorb(track->last, &next);
   } else {
-    track_append(track, next);
+    *track_append(track, next.start) = next;
   }
 }
 

@@ -1,12 +1,13 @@
 /* simulator.h's functions. Its handles are numbers dressed as pointers: a Matrix is its number in
- * the trace, and a Gpu or a Rater is the line of the call. So a handle takes no memory, and an
- * uninitialised one gives an explanation instead of a crash. */
+ * handles.h, and a Gpu or a Rater is the line of the call. So an uninitialised handle
+ * gives an explanation instead of a crash. */
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "sim/solution/c_api.h"
+#include "sim/solution/handles.h"
 
 _Static_assert((int)HBM == IN_HBM && (int)SRAM == IN_SRAM && (int)NOWHERE == IN_NOWHERE,
                "places cross into the trace as they are");
@@ -23,9 +24,11 @@ static inline void *handle(size_t number) {
 
 static inline uint32_t number_of(const void *pointer) {
   const uintptr_t offset = (uintptr_t)pointer - FIRST_HANDLE;
-  if (offset % 2 == 0 && offset / 2 < WILD_MATRIX) return (uint32_t)(offset / 2);
+  if (LIKELY(offset % 2 == 0 && offset / 2 < WILD_MATRIX)) return (uint32_t)(offset / 2);
   return pointer ? WILD_MATRIX : NULL_MATRIX;
 }
+
+static inline MatrixId id_of(const Matrix *a) { return handles_find(number_of(a)); }
 
 Gpu *gpu_at_line(Gpu *gpu, long line) { return (void)gpu, handle((size_t)line); }
 
@@ -37,13 +40,15 @@ Matrix *matrix_at_line(const Matrix *a, long line) {
 }
 
 static inline Matrix *produce(Op op, Gpu *gpu, Matrix *a, Matrix *b, size_t number, Place place) {
-  const Arguments arguments = {number_of(a), number_of(b), NULL_MATRIX, number, place};
-  return handle(client_produce(op, number_of(gpu), arguments));
+  const Arguments arguments = {id_of(a), id_of(b), NULL_MATRIX, number, place};
+  const size_t line = number_of(gpu);
+  return handle(handles_add(client_produce(op, line, arguments), line));
 }
 
 static inline void act(Op op, Gpu *gpu, Matrix *a, size_t number, Place place) {
-  client_issue(op, number_of(gpu),
-               (Arguments){.a = number_of(a), .number = number, .place = place});
+  const Arguments arguments = {.a = id_of(a), .number = number, .place = place};
+  client_issue(op, number_of(gpu), arguments);
+  if (op == OP_RELEASE) handles_note_release(number_of(a), arguments.a, number_of(gpu));
 }
 
 // clang-format off
@@ -97,7 +102,7 @@ Matrix *gpu_convert(Gpu *gpu, Matrix *a, ElementType type, int scale, Place plac
 static Format format_asked(const Matrix *a) {
   if (!rules_allow(client_rules(), OP_CONVERT))
     client_misuse(matrix_line, MISUSE_NO_TYPES, NULL_MATRIX);
-  return client_look(matrix_line, number_of(a)).format;
+  return client_look(matrix_line, id_of(a)).format;
 }
 
 ElementType matrix_type(const Matrix *a) {
@@ -106,17 +111,20 @@ ElementType matrix_type(const Matrix *a) {
 
 int matrix_scale(const Matrix *a) { return format_scale(format_asked(a)); }
 
-void gpu_run(Gpu *gpu) { client_run(number_of(gpu), false); }
-
-Matrix *rater_next_query(Rater *rater) { return handle(client_next_query(number_of(rater))); }
-
-void rater_commit(Rater *rater, Matrix *answer) {
-  client_commit(number_of(rater), number_of(answer));
+void gpu_run(Gpu *gpu) {
+  client_run(number_of(gpu), false);
+  handles_retire_released();
 }
 
+Matrix *rater_next_query(Rater *rater) {
+  return handle(handles_add(client_next_query(number_of(rater)), 0));
+}
+
+void rater_commit(Rater *rater, Matrix *answer) { client_commit(number_of(rater), id_of(answer)); }
+
 static Shape shape_of(const Matrix *a) {
-  const Cell cell = client_look(matrix_line, number_of(a));
-  if (cell.shape.rows == 0) client_note_early_shape(matrix_line, number_of(a));
+  const Cell cell = client_look(matrix_line, id_of(a));
+  if (cell.shape.rows == 0) client_note_early_shape(matrix_line, id_of(a));
   return cell.shape;
 }
 
@@ -124,7 +132,7 @@ size_t matrix_rows(const Matrix *a) { return shape_of(a).rows; }
 
 size_t matrix_columns(const Matrix *a) { return shape_of(a).columns; }
 
-Place matrix_place(const Matrix *a) { return (Place)client_look(matrix_line, number_of(a)).place; }
+Place matrix_place(const Matrix *a) { return (Place)client_look(matrix_line, id_of(a)).place; }
 
 Matrix *matrix_name(Matrix *a, const char *format, ...) {
   char text[MAX_NAME_LENGTH + 1];
@@ -132,11 +140,13 @@ Matrix *matrix_name(Matrix *a, const char *format, ...) {
   va_start(arguments, format);
   const int length = format ? vsnprintf(text, sizeof text, format, arguments) : 0;
   va_end(arguments);
-  client_name(matrix_line, number_of(a), client_intern(text, length > 0 ? (size_t)length : 0));
+  const uint32_t name = client_intern(text, length > 0 ? (size_t)length : 0);
+  client_name(matrix_line, id_of(a), name);
+  handles_note_name(id_of(a), name);
   return a;
 }
 
-void matrix_print(const Matrix *a) { client_print(matrix_line, number_of(a), true); }
+void matrix_print(const Matrix *a) { client_print(matrix_line, id_of(a), true); }
 
 void client_call_c(void (*calculate)(void)) {
   typedef void Solution(Matrix **, Matrix **, size_t, Rater *, Gpu *);
@@ -146,8 +156,8 @@ void client_call_c(void (*calculate)(void)) {
   if (!inputs) abort();
   Matrix **keys = inputs, **values = inputs + rounds + 1;
   for (size_t round = 0; round < rounds; ++round) {
-    keys[round] = handle(key_id(round));
-    values[round] = handle(client_value_id(round));
+    keys[round] = handle(handles_add(key_id(round), 0));
+    values[round] = handle(handles_add(client_value_id(round), 0));
   }
   ((Solution *)calculate)(keys, values, rounds, handle(0), handle(0));
   free(inputs);

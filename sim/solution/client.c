@@ -50,11 +50,14 @@ static inline void emit(Record record) {
 
 static inline size_t at_most(size_t value, size_t most) { return value < most ? value : most; }
 
+static inline unsigned pass_line(size_t line) {
+  const unsigned kept = (unsigned)at_most(line, MAX_LINE);
+  if (kept) *client.outlet.last_line = kept;
+  return kept;
+}
+
 static inline Record call_at(Op op, size_t line, MatrixId a, size_t b) {
-  Record call = {.op = op, .line = at_most(line, MAX_LINE), .a = a};
-  call.b = (uint32_t)at_most(b, UINT32_MAX);
-  if (call.line) *client.outlet.last_line = call.line;
-  return call;
+  return (Record){.op = op, .line = pass_line(line), .a = a, .b = (uint32_t)at_most(b, UINT32_MAX)};
 }
 
 APART static _Noreturn void stop(void) {
@@ -65,6 +68,16 @@ APART static _Noreturn void stop(void) {
 
 static inline void need_memory(bool allocated) {
   if (!allocated) client.outlet.out_of_memory();
+}
+
+APART static void *grow(void *items, size_t count, size_t *capacity, size_t item_size) {
+  void *grown = array_make_room(items, count, capacity, item_size);
+  need_memory(grown != NULL);
+  return grown;
+}
+
+void *client_make_room(void *items, size_t count, size_t *capacity, size_t item_size) {
+  return LIKELY(count < *capacity) ? items : grow(items, count, capacity, item_size);
 }
 
 static inline MatrixId checked(MatrixId id) {
@@ -96,13 +109,15 @@ MatrixId client_value_id(size_t round) { return value_id(&client.rules, round); 
 static inline void issue(Op op, size_t line, Arguments arguments) {
   const Instruction *instruction = &INSTRUCTIONS[op];
   const bool binary = instruction->operands == 2;
-  Record call = call_at(op, line, checked(arguments.a),
-                        binary            ? checked(arguments.b)
-                        : op == OP_GATHER ? 0
-                                          : arguments.number);
-  call.place = at_most(arguments.place, MAX_SMALL_FIELD);
-  call.axis = binary || op == OP_GATHER ? at_most(arguments.number, MAX_SMALL_FIELD) : 0;
-  call.result = checked(arguments.result);
+  const bool has_axis = binary || op == OP_GATHER;
+  const uint32_t number = has_axis ? 0 : (uint32_t)at_most(arguments.number, UINT32_MAX);
+  const Record call = {.op = op,
+                       .place = at_most(arguments.place, MAX_SMALL_FIELD),
+                       .axis = has_axis ? at_most(arguments.number, MAX_SMALL_FIELD) : 0,
+                       .line = pass_line(line),
+                       .a = checked(arguments.a),
+                       .b = binary ? checked(arguments.b) : number,
+                       .result = checked(arguments.result)};
   emit(call);
   if (instruction->extension && !rules_allow(&client.rules, op)) stop();
   if ((instruction->operands > 0 && !is_matrix(call.a)) || (binary && !is_matrix(call.b))) stop();
@@ -118,10 +133,17 @@ static inline MatrixId append_matrix(Shape shape, Memory place) {
   return id;
 }
 
+static inline MatrixId reuse_or_append(Shape shape) {
+  Spares *spares = &client.spares;
+  if (spares->ready == 0) return append_matrix(shape, IN_NOWHERE);
+  const MatrixId id = spares->ids[--spares->ready];
+  spares->ids[spares->ready] = spares->ids[--spares->count];
+  client.machine.cells[id] = (Cell){.shape = shape, .place = IN_NOWHERE};
+  return id;
+}
+
 MatrixId client_produce(Op op, size_t line, Arguments arguments) {
-  arguments.a = checked(arguments.a);
-  arguments.b = checked(arguments.b);
-  arguments.result = append_matrix((Shape){0, 0}, IN_NOWHERE);
+  arguments.result = reuse_or_append((Shape){0, 0});
   issue(op, line, arguments);
   return arguments.result;
 }
@@ -197,7 +219,7 @@ size_t client_round_of_row(size_t line, size_t row) {
 
 Cell client_look(size_t line, MatrixId id) {
   if (!is_matrix(id)) client_misuse(line, MISUSE_BAD_MATRIX, id);
-  if (line) *client.outlet.last_line = (uint32_t)at_most(line, MAX_LINE);
+  pass_line(line);
   return client.machine.cells[id];
 }
 
@@ -210,13 +232,13 @@ void client_note_early_shape(size_t line, MatrixId id) {
   emit(call_at(OP_EARLY_SHAPE, line, id, 0));
 }
 
-static void emit_payload(Op op, const void *bytes, size_t length) {
+static void emit_payload(Record call, const void *bytes, size_t length) {
   Record payload[MAX_PAYLOAD / sizeof(Record)];
   memset(payload, 0, sizeof payload);
   memcpy(payload, bytes, length);
   /* In one piece, so that a flush from a signal handler never cuts the trace inside it. */
   if (client.buffered + 1 + payload_records(length) > BUFFER_RECORDS) client_flush();
-  client.buffer[client.buffered] = call_at(op, 0, NULL_MATRIX, length);
+  client.buffer[client.buffered] = call;
   memcpy(&client.buffer[client.buffered + 1], payload, payload_records(length) * sizeof(Record));
   client.buffered += 1 + payload_records(length);
 }
@@ -229,7 +251,7 @@ uint32_t client_intern(const char *text, size_t length) {
   RecentName *recent = &client.recent_names[hash % RECENT_NAMES];
   if (kept == length && recent->length == length && memcmp(recent->text, text, kept) == 0)
     return recent->number;
-  emit_payload(OP_TEXT, text, kept);
+  emit_payload(call_at(OP_TEXT, 0, NULL_MATRIX, kept), text, kept);
   memcpy(recent->text, text, kept);
   recent->length = kept == length ? (uint32_t)length : 0;
   recent->number = ++client.name_count;
@@ -242,13 +264,7 @@ void client_name(size_t line, MatrixId id, uint32_t name) {
 }
 
 static MatrixId make_matrix(Record call, Shape shape) {
-  Spares *spares = &client.spares;
-  call.result = (MatrixId)client.machine.cell_count;
-  if (spares->ready > 0) {
-    call.result = spares->ids[--spares->ready];
-    spares->ids[spares->ready] = spares->ids[--spares->count];
-  }
-  need_memory(machine_put(&client.machine, call.result, shape, IN_NOWHERE));
+  call.result = reuse_or_append(shape);
   emit(call);
   return call.result;
 }
@@ -265,9 +281,21 @@ MatrixId client_new_shaped(size_t line, size_t rows, size_t columns) {
 void client_forget(MatrixId id) {
   Spares *spares = &client.spares;
   if (!is_matrix(id)) return;
-  MatrixId *ids = array_make_room(spares->ids, spares->count, &spares->capacity, sizeof *ids);
-  need_memory(ids != NULL);
-  if (!ids) return;
-  spares->ids = ids;
-  ids[spares->count++] = id;
+  spares->ids = client_make_room(spares->ids, spares->count, &spares->capacity, sizeof id);
+  spares->ids[spares->count++] = id;
+}
+
+Cell client_retire(MatrixId id) {
+  client_forget(id);
+  client.spares.ready = client.spares.count;
+  return client.machine.cells[id];
+}
+
+MatrixId client_recall(const Remains *remains) {
+  Record call = call_at(OP_RECALL, remains->made_line, remains->shape.rows, remains->shape.columns);
+  call.result = append_matrix(remains->shape, IN_NOWHERE);
+  client.machine.cells[call.result].format = (Format)remains->format;
+  const Record rest = call_at(OP_RECALL, remains->gone_line, remains->format, remains->name);
+  emit_payload(call, &rest, sizeof rest);
+  return call.result;
 }

@@ -30,6 +30,12 @@ typedef struct {
   unsigned place;
 } Arguments;
 
+/* All that a report can say of a released matrix. */
+typedef struct {
+  Shape shape;
+  uint32_t format, name, made_line, gone_line;
+} Remains;
+
 void client_start(const Rules *rules, Outlet outlet);
 void client_flush(void);
 size_t client_rounds(void);
@@ -64,6 +70,12 @@ MatrixId client_new(size_t line, uint32_t name);
 MatrixId client_new_shaped(size_t line, size_t rows, size_t columns);
 /* The solution no longer holds this matrix, so its number may be used again. */
 void client_forget(MatrixId id);
+/* The same for a matrix that the last run released. Returns it as it was left. */
+Cell client_retire(MatrixId id);
+MatrixId client_recall(const Remains *remains);
+
+/* As array_make_room, but it does not return if memory has run out. */
+void *client_make_room(void *items, size_t count, size_t *capacity, size_t item_size);
 
 /* Calls a solution written in C. */
 void client_call_c(void (*calculate)(void));

@@ -1,5 +1,5 @@
-/* The extensions through simulator.h and the whole grader, where the solution's library and the
- * rater must agree. */
+/* Extensions and released matrices through simulator.h and the whole grader, where the solution's
+ * library and the rater must agree. */
 #include <string.h>
 
 #include "sim/masks.h"
@@ -91,7 +91,39 @@ START_TEST(a_fault_comes_out_with_its_line) {
   assert_at(report, "diagnostics.0.line", "3");
 }
 
+/* The matrix is made on line 3 and released on line 4. Then others take over its id. */
+static const cJSON *grade_after_release(const char *naming, const char *use) {
+  return grade_body(
+      ALL_ON,
+      str("Matrix *m = gpu_convert(gpu, gpu_column(gpu, keys[0], 1, HBM), INT16, -3, HBM);\n"
+          "gpu_release(gpu, m); %s\n"
+          "for (int i = 0; i < 9; ++i) { gpu_run(gpu);"
+          " gpu_release(gpu, matrix_name(gpu_copy(gpu, keys[1], HBM), \"other\")); }\n%s",
+          naming, use));
+}
+
+START_TEST(a_released_matrix_keeps_its_shape_and_type) {
+  const cJSON *report = grade_after_release(
+      "matrix_name(m, \"old\");",
+      "printf(\"%zux%zu %d %d %d\\n\", matrix_rows(m), matrix_columns(m), matrix_scale(m),"
+      " matrix_type(m) == INT16, matrix_place(m) == NOWHERE);"
+      "matrix_print(m); matrix_print(gpu_copy(gpu, keys[1], HBM)); gpu_run(gpu);");
+  assert_at(report, "status", "graded");
+  assert_has(text_at(report, "log"), "1x1 -3 1 1\n");
+  assert_has(text_at(report, "log"), "'old' (1x1 INT16 at scale -3, nowhere)");
+  assert_has(text_at(report, "log"), "the matrix from line 6 (0x0, nowhere)");
+}
+
+START_TEST(a_use_long_after_release_names_both_lines) {
+  const cJSON *report = grade_after_release("", "gpu_to_sram(gpu, m); gpu_run(gpu);");
+  assert_at(report, "diagnostics.0.code", "deadlock");
+  assert_has(text_at(report, "diagnostics.0.message"), "the matrix from line 3");
+  assert_at(report, "diagnostics.0.related.0.line", "4");
+}
+
 SUITE("rater/library") {
+  tcase_add_test(tests, a_released_matrix_keeps_its_shape_and_type);
+  tcase_add_test(tests, a_use_long_after_release_names_both_lines);
   tcase_add_test(tests, masks_agree_with_arrays_of_bool);
   tcase_add_test(tests, the_solution_gets_the_mask_that_the_answers_were_made_with);
   tcase_add_test(tests, types_keep_their_names_across_the_trace);

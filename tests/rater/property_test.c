@@ -103,7 +103,7 @@ static uint32_t below(Player *player, size_t bound) {
 /* Any operation on matrices that exist, now and then into one that exists too. */
 static Record plausible_call(Player *player) {
   const size_t matrices = player->script->replay->machine.cell_count - 1;
-  Record call = {.op = below(player, OP_TEXT), .line = below(player, 200)};
+  Record call = {.op = below(player, OP_RECALL), .line = below(player, 200)};
   call.place = IN_HBM + below(player, 2);
   call.axis = below(player, 2);
   call.a = 1 + below(player, matrices);

@@ -23,9 +23,7 @@ static float *random_values(size_t count, unsigned *seed, int oddness) {
   return values;
 }
 
-static void check_one_shape(unsigned *seed, int oddness) {
-  const size_t rows = 1 + (size_t)rand_r(seed) % 11, inner = 1 + (size_t)rand_r(seed) % 37;
-  const size_t columns = 1 + (size_t)rand_r(seed) % (rand_r(seed) % 2 ? 9 : 83);
+static void check_shape(size_t rows, size_t inner, size_t columns, unsigned *seed, int oddness) {
   AUTO_FREE float *left = random_values(rows * inner, seed, oddness),
                   *right = random_values(inner * columns, seed, oddness);
   AUTO_FREE float *expected = random_values(rows * columns, seed, 0);
@@ -44,7 +42,12 @@ static void check_one_shape(unsigned *seed, int oddness) {
 START_TEST(every_path_gives_the_same_bits) {
   static const int ODDNESS[] = {0, 1 /* products are denormal */, 20, 400};
   unsigned seed = (unsigned)_i;
-  for (int round = 0; round < 500; ++round) check_one_shape(&seed, ODDNESS[_i]);
+  for (size_t round = 0; round < 500; ++round) {
+    const size_t rows = 1 + (size_t)rand_r(&seed) % 11, inner = 1 + (size_t)rand_r(&seed) % 37;
+    const size_t columns = 1 + (size_t)rand_r(&seed) % (round % 2 ? 9 : 83);
+    check_shape(rows, inner, columns, &seed, ODDNESS[_i]);
+    check_shape(inner, 1, 1, &seed, ODDNESS[_i]);
+  }
 }
 END_TEST
 
