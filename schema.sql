@@ -82,6 +82,7 @@ CREATE TABLE rejudges (
   revision_id    INTEGER NOT NULL REFERENCES revisions,
   user_id        INTEGER REFERENCES users,        -- if it is only for one user
   submission_id  INTEGER REFERENCES submissions,  -- or only for one submission
+  fresh_data     INTEGER NOT NULL DEFAULT 0,      -- whether it generated its own hidden data
   state          TEXT NOT NULL DEFAULT 'open' CHECK (state IN ('open', 'applied', 'discarded'))
 ) STRICT;
 CREATE UNIQUE INDEX one_open_rejudge ON rejudges (assignment_id) WHERE state = 'open';
@@ -126,6 +127,7 @@ CREATE TABLE extensions (
   assignment_id  INTEGER NOT NULL REFERENCES assignments ON DELETE CASCADE,
   user_id        INTEGER NOT NULL REFERENCES users,
   until_at       INTEGER NOT NULL,  -- the user's own due time
+  closes_at      INTEGER,           -- as it was granted; later changes to the schedule never cut it
   PRIMARY KEY (assignment_id, user_id)
 ) STRICT, WITHOUT ROWID;
 

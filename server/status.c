@@ -53,7 +53,7 @@ void status_read(Store *store, const char *folder, cJSON *object) {
   cJSON *queue = json_add_object(object, "queue");
   json_add_integer(queue, "waiting", state.jobs - running);
   json_add_integer(queue, "running", running);
-  json_add_integer(queue, "oldest_seconds", state.oldest_wait_seconds);
+  json_add_integer(queue, "oldest_wait_seconds", state.oldest_wait_seconds);
   json_add(object, "workers",
            published ? cJSON_Duplicate(json_get(published, "workers"), true) : cJSON_CreateArray());
 }

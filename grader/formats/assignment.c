@@ -12,11 +12,22 @@ Assignment assignment_default(void) {
                       .grading = {.points = 100, .full_marks_score = 1200000, .late_penalty = 0.1}};
 }
 
-Schedule schedule_extended(Schedule schedule, int64_t until) {
+bool schedule_grant(const Schedule *schedule, int64_t until, Grant *grant, Error *error) {
+  *grant = (Grant){until, schedule_extended(*schedule, (Grant){until, 0}).closes};
+  if (!schedule->due || !schedule->closes || !*schedule->timezone) return true;
+  int64_t offsets[] = {schedule->due, schedule->closes, until, grant->closes};
+  if (!timezone_offsets(schedule->timezone, offsets, COUNT_OF(offsets))) return fail_memory(error);
+  const int64_t lost = (offsets[1] - offsets[0]) - (offsets[3] - offsets[2]);
+  if (lost > 0) grant->closes += lost;
+  return true;
+}
+
+Schedule schedule_extended(Schedule schedule, Grant grant) {
   const int64_t before = schedule.due ? schedule.due : schedule.closes;
-  if (!before || until <= before) return schedule;
-  if (schedule.due) schedule.due = until;
-  if (schedule.closes) schedule.closes += until - before;
+  const int64_t gained = grant.until > before ? grant.until - before : 0;
+  if (schedule.due) schedule.due += gained;
+  if (schedule.closes) schedule.closes += gained;
+  if (schedule.closes && schedule.closes < grant.closes) schedule.closes = grant.closes;
   return schedule;
 }
 

@@ -35,9 +35,17 @@ static inline bool assignment_takes(const Assignment *assignment, Language langu
   return assignment->languages >> language & 1;
 }
 
-/* The schedule of a student with an extension; `until` may be 0. The closing time moves as far as
- * the due time, so the span for late work stays the same. */
-Schedule schedule_extended(Schedule schedule, int64_t until);
+/* A student's own due and closing times; 0 for none. */
+typedef struct {
+  int64_t until, closes;
+} Grant;
+
+/* The closing time moves as far as the due time: in hours or by the local clock, whichever is
+ * longer. It changes TZ for a moment, so it is for commands. */
+bool schedule_grant(const Schedule *schedule, int64_t until, Grant *grant, Error *error);
+
+/* No time in it is earlier than the class's, or than was granted. */
+Schedule schedule_extended(Schedule schedule, Grant grant);
 
 /* A freeze lasts until the assignment closes, or else until it is due. */
 bool schedule_is_frozen(const Schedule *schedule, int64_t now);

@@ -79,21 +79,28 @@ static int64_t offset_at(int64_t moment) {
   return localtime_r(&(time_t){moment}, &parts) ? parts.tm_gmtoff : 0;
 }
 
-/* Counts the moments at which the zone's clocks show `clock`: 0, 1 or 2; or -1 on failure. */
-static int count_moments(int64_t clock, const char *zone, int64_t *moment) {
+bool timezone_offsets(const char *zone, int64_t *moments, size_t count) {
   const char *own = getenv("TZ");
   AUTO_FREE char *before = own ? strdup(own) : NULL;
-  if ((own && !before) || setenv("TZ", zone, 1) != 0) return -1;
+  if ((own && !before) || setenv("TZ", zone, 1) != 0) return false;
   tzset();
-  const int64_t offsets[] = {offset_at(clock - 2 * DAY_SECONDS),
-                             offset_at(clock + 2 * DAY_SECONDS)};
+  for (size_t i = 0; i < count; ++i) moments[i] = offset_at(moments[i]);
+  return (before ? setenv("TZ", before, 1) : unsetenv("TZ")) == 0;
+}
+
+/* Counts the moments at which the zone's clocks show `clock`: 0, 1 or 2; or -1 on failure. */
+static int count_moments(int64_t clock, const char *zone, int64_t *moment) {
+  int64_t nearby[] = {clock - 2 * DAY_SECONDS, clock + 2 * DAY_SECONDS};
+  if (!timezone_offsets(zone, nearby, COUNT_OF(nearby))) return -1;
   int count = 0;
-  for (int i = 0; i < 1 + (offsets[0] != offsets[1]); ++i) {
-    if (offset_at(clock - offsets[i]) != offsets[i]) continue;
-    *moment = clock - offsets[i];
+  for (int i = 0; i < 1 + (nearby[0] != nearby[1]); ++i) {
+    int64_t actual = clock - nearby[i];
+    if (!timezone_offsets(zone, &actual, 1)) return -1;
+    if (actual != nearby[i]) continue;
+    *moment = clock - actual;
     ++count;
   }
-  return (before ? setenv("TZ", before, 1) : unsetenv("TZ")) == 0 ? count : -1;
+  return count;
 }
 
 bool time_parse(const char *text, const char *zone, TimeKind kind, int64_t *seconds, Error *error) {

@@ -17,6 +17,10 @@ void json_add_time(cJSON *parent, const char *key, int64_t seconds);
 
 bool timezone_check(const char *zone, Error *error);
 
+/* Replaces each moment by how far the zone's clocks are then ahead of UTC. Like time_parse it is
+ * for commands. False if out of memory. */
+bool timezone_offsets(const char *zone, int64_t *moments, size_t count);
+
 /* A deadline without seconds means the last second of its minute. */
 typedef enum { AS_MOMENT, AS_DEADLINE } TimeKind;
 

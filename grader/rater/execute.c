@@ -160,7 +160,8 @@ static inline void move(Replay *replay, const Step *step) {
 }
 
 /* A matrix stands for the instruction that made it, or for its place in the data. So lines, names,
- * releases, runs and the language make no difference. */
+ * releases, runs and the language make no difference. Fingerprints are stored, so this is a format.
+ */
 static inline void add_to_fingerprint(Replay *replay, const Step *step) {
   const Instruction *instruction = &INSTRUCTIONS[step->op];
   const Record *call = step->call;

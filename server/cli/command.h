@@ -76,7 +76,7 @@ void call_audit(Call *call);
 PRINTF_LIKE(1) void remark(const char *format, ...);
 
 // clang-format off
-#define SANDBOX_OPTION {"--sandbox WALL", "auto (the default), bubblewrap, landlock or landlock-abi1"}
+#define SANDBOX_OPTION {"--sandbox WALL", "auto (the default), bubblewrap or landlock"}
 // clang-format on
 
 #endif

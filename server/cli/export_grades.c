@@ -13,19 +13,32 @@ static bool next_student(Call *call, User *user) {
   return false;
 }
 
+static void report_activity(const User *user, Activity activity) {
+  if (activity.practice && !activity.ranked)
+    remark("only practised: %s sent practice runs and nothing else", user->name);
+  if (activity.pending)
+    remark("pending: %s has %lld not graded yet; export again later", user->name,
+           (long long)activity.pending);
+  if (activity.server_errors)
+    remark("server error: %s has %lld that we failed to grade; see `attnjudge rejudge --user`",
+           user->name, (long long)activity.server_errors);
+}
+
+static void report_timing(const User *user, Standing standing) {
+  const int64_t end = standing.schedule.closes ? standing.schedule.closes : standing.schedule.due;
+  if (standing.is_extended && time_now() <= end)
+    remark("extended: %s may still submit until %s", user->name, phrase_time(end).text);
+  if (standing.too_late)
+    remark("too late: %s has %lld from after the closing time, which earn nothing", user->name,
+           (long long)standing.too_late);
+}
+
 /* What could make a grade wrong or surprising. */
 static void report_doubts(Call *call, const Assignment *assignment) {
   Rejudge open;
   for (User user = {0}; next_student(call, &user);) {
-    const Activity activity = grades_activity(call->store, (Enrolment){assignment->id, user.id});
-    if (activity.practice && !activity.ranked)
-      remark("only practised: %s sent practice runs and nothing else", user.name);
-    if (activity.pending)
-      remark("pending: %s has %lld not graded yet; export again later", user.name,
-             (long long)activity.pending);
-    if (activity.server_errors)
-      remark("server error: %s has %lld that we failed to grade; see `attnjudge rejudge --user`",
-             user.name, (long long)activity.server_errors);
+    report_activity(&user, grades_activity(call->store, (Enrolment){assignment->id, user.id}));
+    report_timing(&user, standing_of(call->store, assignment, user.id));
   }
   if (assignment->next_revision || rejudges_find_open(call->store, assignment->id, &open))
     remark("pending: a rejudge has not been applied, so these are the grades from before it");
@@ -81,6 +94,17 @@ static void fill_row(Call *call, const Assignment *assignment, const Person *per
   filling_set(filling, person->row, points);
 }
 
+/* A disabled student with points may be one whose login has changed. */
+static void report_missing_rows(Call *call, const Assignment *assignment, const Gradebook *book) {
+  for (User user = {0}; next_student(call, &user);) {
+    if (gradebook_find(book, user.name)) continue;
+    const double points = standing_of(call->store, assignment, user.id).points;
+    if (!user.disabled || points > 0)
+      remark("unmatched: %s, with %.2f points, is %snot in the gradebook", user.name, points,
+             user.disabled ? "disabled and " : "");
+  }
+}
+
 static bool write_into(Call *call, const Assignment *assignment, const char *path) {
   const char *column = call_option(call, "--column");
   AUTO_GRADEBOOK Gradebook book = {.keeps_unknown = true};
@@ -96,10 +120,7 @@ static bool write_into(Call *call, const Assignment *assignment, const char *pat
            possible, assignment->grading.points);
   for (size_t i = 0; i < book.people_count; ++i)
     fill_row(call, assignment, &book.people[i], &filling);
-  for (User user = {0}; next_student(call, &user);)
-    if (!user.disabled && !gradebook_find(&book, user.name))
-      remark("unmatched: %s, with %.2f points, is not in the gradebook", user.name,
-             standing_of(call->store, assignment, user.id).points);
+  report_missing_rows(call, assignment, &book);
   return filling_finish(&filling, &call->out) || fail_memory(&call->error);
 }
 

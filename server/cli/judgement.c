@@ -5,33 +5,52 @@
 #include "server/cli/lookup.h"
 #include "server/course/standing.h"
 
-static Exit extend(Call *call) {
-  const char *until_text = required_option(call, "--until");
-  Assignment assignment;
+/* An extension to the usual deadline is none. */
+static bool read_grant(Call *call, const char *text, const Assignment *assignment, Grant *grant) {
+  const Schedule *schedule = &assignment->schedule;
+  const int64_t usual = schedule->due ? schedule->due : schedule->closes;
   int64_t until;
-  if (!until_text) return EXIT_BROKEN;
-  if (!lookup_chosen_assignment(call, &assignment) ||
-      !time_parse(until_text, assignment.schedule.timezone, AS_DEADLINE, &until, &call->error))
-    return EXIT_REFUSED;
-  const int64_t usual =
-      assignment.schedule.due ? assignment.schedule.due : assignment.schedule.closes;
-  if (!usual) return refused(call, "'%s' has no deadline to extend", assignment.name);
+  if (!lookup_time(call, text, assignment, AS_DEADLINE, &until)) return false;
+  if (!usual) return fail(&call->error, "'%s' has no deadline to extend", assignment->name);
   if (until < usual)
-    return refused(call, "%s is before the usual deadline, %s", phrase_time(until).text,
-                   phrase_time(usual).text);
+    return fail(&call->error, "%s is before the usual deadline, %s", phrase_time(until).text,
+                phrase_time(usual).text);
+  return until == usual || schedule_grant(schedule, until, grant, &call->error) || call_break(call);
+}
+
+static Exit extend(Call *call) {
+  const bool undo = call_option(call, "--undo");
+  const char *until = undo ? call_option(call, "--until") : required_option(call, "--until");
+  Assignment assignment;
+  Grant grant = {0};
+  if (undo && until) return misused(call, "give --until or --undo, not both");
+  if (!undo && !until) return EXIT_BROKEN;
+  if (!lookup_chosen_assignment(call, &assignment) ||
+      (until && !read_grant(call, until, &assignment, &grant)))
+    return EXIT_REFUSED;
   for (int i = 0; i < call->operand_count; ++i) {
     User user;
     if (!lookup_user(call, call->operands[i], &user)) return EXIT_REFUSED;
-    extensions_set(call->store, (Enrolment){assignment.id, user.id}, until);
+    extensions_set(call->store, (Enrolment){assignment.id, user.id}, grant);
   }
-  const int64_t closes = schedule_extended(assignment.schedule, until).closes;
-  call_tell(call, "'%s' is now due for them at %s%s", assignment.name, phrase_time(until).text,
-            closes ? phrase(", and closes at %s", phrase_time(closes).text).text : "");
+  if (!grant.until) call_tell(call, "they now have the usual deadlines of '%s'", assignment.name);
+  if (grant.until)
+    call_tell(
+        call, "'%s' is now due for them at %s%s", assignment.name, phrase_time(grant.until).text,
+        grant.closes ? phrase(", and closes at %s", phrase_time(grant.closes).text).text : "");
   return EXIT_DONE;
 }
 
-static Exit disqualify(Call *call) {
+static const char *required_reason(Call *call) {
   const char *reason = required_option(call, "--reason");
+  if (!reason || (reason[strspn(reason, " \t\n")] && strlen(reason) <= MOST_REASON_BYTES))
+    return reason;
+  error_set(&call->error, "--reason needs some words, in at most %d bytes", MOST_REASON_BYTES);
+  return NULL;
+}
+
+static Exit disqualify(Call *call) {
+  const char *reason = required_reason(call);
   Submission submission;
   if (!reason) return EXIT_BROKEN;
   if (!lookup_submission(call, call->operands[0], &submission)) return EXIT_REFUSED;
@@ -49,7 +68,7 @@ static Exit disqualify(Call *call) {
 
 static Exit override(Call *call) {
   const bool undo = call_option(call, "--undo");
-  const char *reason = required_option(call, "--reason"),
+  const char *reason = required_reason(call),
              *points = undo ? "0" : required_option(call, "--points");
   Override decision;
   Assignment assignment;
@@ -61,9 +80,11 @@ static Exit override(Call *call) {
     return EXIT_REFUSED;
   if (user.is_ta) return refused(call, "%s is a TA, and gets no grade", user.name);
   FORMAT(decision.reason, "%s", reason);
-  const double before = standing_of(call->store, &assignment, user.id).points;
+  const Standing before = standing_of(call->store, &assignment, user.id);
+  if (undo && !before.is_overridden)
+    return refused(call, "%s has no override in '%s'", user.name, assignment.name);
   overrides_set(call->store, (Enrolment){assignment.id, user.id}, undo ? NULL : &decision);
-  call_tell(call, "%s had %.2f points in '%s', and now has %.2f of %.2f", user.name, before,
+  call_tell(call, "%s had %.2f points in '%s', and now has %.2f of %.2f", user.name, before.points,
             assignment.name, standing_of(call->store, &assignment, user.id).points,
             assignment.grading.points);
   return EXIT_DONE;
@@ -87,7 +108,8 @@ const Command JUDGEMENT_COMMANDS[] = {
      WRITES,
      extend,
      {ASSIGNMENT_OPTION,
-      {"--until TIME", "the new due time: RFC 3339, or local to the assignment"}}},
+      {"--until TIME", "the new due time: RFC 3339, or local to the assignment"},
+      UNDO_OPTION}},
     {"disqualify",
      "ID",
      "Make a submission earn no rank and no points",

@@ -1,6 +1,7 @@
 #include "server/cli/lookup.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "server/course/table.h"
 #include "server/store/assignments.h"
@@ -26,8 +27,19 @@ bool lookup_user(Call *call, const char *name, User *user) {
          fail(&call->error, "there is no user '%s'; see `attnjudge user list`", name);
 }
 
+bool lookup_file(Call *call, const char *path) {
+  return access(path, R_OK) == 0 || fail_errno(&call->error, "cannot read %s", path) ||
+         call_break(call);
+}
+
+bool lookup_time(Call *call, const char *text, const Assignment *assignment, TimeKind kind,
+                 int64_t *seconds) {
+  if (!time_parse(text, "UTC", kind, seconds, &call->error)) return call_break(call);
+  return time_parse(text, assignment->schedule.timezone, kind, seconds, &call->error);
+}
+
 bool lookup_gradebook(Call *call, const char *path, Gradebook *book) {
-  if (!gradebook_read(path, book, &call->error)) return false;
+  if (!lookup_file(call, path) || !gradebook_read(path, book, &call->error)) return false;
   User user;
   for (Person *person = book->people; person < book->people + book->people_count; ++person) {
     if (!person->login_is_guessed) continue;

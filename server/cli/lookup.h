@@ -3,6 +3,7 @@
 #ifndef SERVER_CLI_LOOKUP_H
 #define SERVER_CLI_LOOKUP_H
 
+#include "grader/formats/times.h"
 #include "server/cli/command.h"
 #include "server/gradebook/gradebook.h"
 #include "server/store/submissions.h"
@@ -16,6 +17,10 @@ bool lookup_assignment(Call *call, const char *name, Assignment *assignment);
 /* The one that --assignment names. */
 bool lookup_chosen_assignment(Call *call, Assignment *assignment);
 bool lookup_user(Call *call, const char *name, User *user);
+/* A file that cannot be read, or a time that is not even well formed, makes it a wrong call. */
+bool lookup_file(Call *call, const char *path);
+bool lookup_time(Call *call, const char *text, const Assignment *assignment, TimeKind kind,
+                 int64_t *seconds);
 /* Reads a gradebook. Where it has only an email, the user who has that email gives the login. */
 bool lookup_gradebook(Call *call, const char *path, Gradebook *book);
 bool lookup_submission(Call *call, const char *id, Submission *submission);

@@ -40,6 +40,11 @@ static bool have_one_scope(const Rejudge *a, const Rejudge *b) {
 
 static bool take_fresh_data(Call *call, Assignment *assignment) {
   Assignment wanted = assignment_as_intended(call->store, assignment);
+  if (strcmp(wanted.dataset.text, assignment->dataset.text) != 0 &&
+      rules_share_data(&wanted.rules, &assignment->rules))
+    return fail(&call->error,
+                "other hidden data is waiting already; leave out --fresh-data to use it, or "
+                "--discard it first");
   if (!assignment_generate_data(call->store, &wanted, &call->error)) return false;
   assignment_revise(call->store, assignment, &wanted);
   *assignment = wanted;
@@ -52,9 +57,7 @@ static bool open_or_resume(Call *call, Assignment *assignment, Rejudge *rejudge)
   if (rejudges_find_open(call->store, assignment->id, rejudge)) {
     const bool same = have_one_scope(rejudge, &scope);
     if (!same && !is_partial(&scope)) remark("the open rejudge is only for one user or submission");
-    const bool has_fresh_data = strcmp(assignment_as_intended(call->store, assignment).dataset.text,
-                                       assignment->dataset.text) != 0;
-    return ((same || !is_partial(&scope)) && (!fresh || has_fresh_data)) ||
+    return ((same || !is_partial(&scope)) && (!fresh || rejudge->has_fresh_data)) ||
            fail(&call->error,
                 "another rejudge of '%s' is open; end it with --apply or --discard first",
                 assignment->name);
@@ -64,6 +67,7 @@ static bool open_or_resume(Call *call, Assignment *assignment, Rejudge *rejudge)
                 assignment->name);
   if (fresh && !take_fresh_data(call, assignment)) return false;
   rejudge->revision = assignment->next_revision ? assignment->next_revision : assignment->revision;
+  rejudge->has_fresh_data = fresh;
   rejudges_add(call->store, rejudge);
   return true;
 }
@@ -96,21 +100,24 @@ static bool start(Call *call, Assignment *assignment, Rejudge *rejudge) {
   return store_commit(call->store, &call->error) || call_break(call);
 }
 
-static void draw_bar(Progress progress) {
+/* Off a terminal, only the first and the last bar are written. */
+static void draw_bar(Progress progress, bool is_first) {
   const long long done = progress.submissions - progress.unfinished;
   const int filled =
       progress.submissions ? (int)(BAR_WIDTH * done / progress.submissions) : BAR_WIDTH;
-  const Phrase bar = phrase("%s[%-*.*s] %lld of %lld%s", isatty(STDERR_FILENO) ? "\r" : "",
-                            BAR_WIDTH, filled, "##############################", done,
-                            (long long)progress.submissions, progress.unfinished ? "" : "\n");
-  if (isatty(STDERR_FILENO) || !progress.unfinished)
+  const Phrase bar =
+      phrase("%s[%-*.*s] %lld of %lld%s", isatty(STDERR_FILENO) ? "\r" : "", BAR_WIDTH, filled,
+             "##############################", done, (long long)progress.submissions,
+             progress.unfinished && isatty(STDERR_FILENO) ? "" : "\n");
+  if (isatty(STDERR_FILENO) || is_first || !progress.unfinished)
     write_fully(STDERR_FILENO, bar.text, strlen(bar.text)); /* only for show */
 }
 
 static bool await_jobs(Call *call, const Rejudge *rejudge) {
-  for (int absent = 0; absent < MOST_POLLS_WITHOUT_DAEMON; usleep(POLL_MILLISECONDS * 1000)) {
+  for (int absent = 0, polls = 0; absent < MOST_POLLS_WITHOUT_DAEMON;
+       usleep(POLL_MILLISECONDS * 1000)) {
     const Progress progress = rejudges_progress(call->store, rejudge->id);
-    draw_bar(progress);
+    draw_bar(progress, polls++ == 0);
     if (!progress.unfinished) return true;
     absent = data_folder_is_served(call->folder) ? 0 : absent + 1;
   }

@@ -8,7 +8,7 @@ static void take_details(Call *call, const Person *person, User *user) {
   const char *domain = call_option(call, "--email-domain");
   if (*person->name) FORMAT(user->full_name, "%s", person->name);
   if (*person->email) FORMAT(user->email, "%s", person->email);
-  if (!*person->email && domain)
+  if (!*user->email && domain)
     FORMAT(user->email, "%s@%s", person->login, domain + (*domain == '@'));
   if (!*user->nickname && !user->is_ta) nickname_generate(call->store, user);
   user->on_roster = true;
@@ -46,19 +46,40 @@ static bool enrol(Call *call, const Person *person) {
   return !known;
 }
 
+/* Someone in the file with the leaver's name or email, and so perhaps only a new login. */
+static const Person *find_double(const Gradebook *book, const User *leaver) {
+  for (const Person *each = book->people; each < book->people + book->people_count; ++each)
+    if ((*each->name && strcasecmp(each->name, leaver->full_name) == 0) ||
+        (*each->email && strcasecmp(each->email, leaver->email) == 0))
+      return each;
+  return NULL;
+}
+
 static size_t list_leavers(Call *call, const Gradebook *book) {
   size_t count = 0;
   for (User each = {0}; users_next(call->store, &each);) {
     if (!each.on_roster || each.disabled || each.is_ta || gradebook_find(book, each.name)) continue;
-    remark("left: %s (%s) is not in this file; see `attnjudge user disable`", each.name,
-           each.full_name);
+    const Person *same = find_double(book, &each);
+    remark("left: %s (%s) is not in this file; %s", each.name, each.full_name,
+           same ? phrase("if %s is the same person, keep their work with `attnjudge user rename`",
+                         same->login)
+                      .text
+                : "see `attnjudge user disable`");
     ++count;
   }
   return count;
 }
 
+static bool is_domain(const char *domain) {
+  domain += *domain == '@';
+  return *domain && !strpbrk(domain, " @,;:/<>\"") && strlen(domain) < 128;
+}
+
 static Exit import(Call *call) {
+  const char *domain = call_option(call, "--email-domain");
   AUTO_GRADEBOOK Gradebook book = {0};
+  if (domain && !is_domain(domain))
+    return misused(call, "--email-domain needs a name such as example.edu, not '%s'", domain);
   if (!lookup_gradebook(call, call->operands[0], &book)) return EXIT_REFUSED;
   call->is_dry_run = call_option(call, "--dry-run");
   csv_add_row(&call->out, (const char *[]){"login", "name", "email", "token"}, 4);
@@ -66,7 +87,7 @@ static Exit import(Call *call) {
   for (const Person *person = book.people; person < book.people + book.people_count; ++person) {
     const bool is_new = enrol(call, person);
     added += is_new;
-    without_email += is_new && !*person->email && !call_option(call, "--email-domain");
+    without_email += is_new && !*person->email && !domain;
   }
   const size_t left = list_leavers(call, &book);
   if (without_email)

@@ -11,6 +11,8 @@ static void tell_lateness(Call *call, const NewSubmission *submission, int64_t i
   Phrase verdict = days ? phrase("%lld day%s late", days, days > 1 ? "s" : "") : phrase("on time");
   if (schedule.closes && submission->arrived > schedule.closes)
     verdict = phrase("after the closing time, so it earns nothing without an extension");
+  if (submission->arrived < schedule.opens)
+    verdict = phrase("before the assignment opened, so check the date; it counts as on time");
   call_tell(call, "submission %lld arrived at %s%s: %s", (long long)id,
             phrase_time(submission->arrived).text,
             submission->arrived > time_now() ? ", which is in the future" : "", verdict.text);
@@ -26,8 +28,7 @@ static Exit submit(Call *call) {
       .user = &user, .assignment = &assignment, .arrived = time_now(), .by_ta = true};
   if (!name || !file_read(path, MOST_SOURCE_FILE_BYTES, &source, &call->error)) return EXIT_BROKEN;
   if (!lookup_user(call, name, &user) || !lookup_chosen_assignment(call, &assignment) ||
-      (at &&
-       !time_parse(at, assignment.schedule.timezone, AS_MOMENT, &submission.arrived, &call->error)))
+      (at && !lookup_time(call, at, &assignment, AS_MOMENT, &submission.arrived)))
     return EXIT_REFUSED;
   submission.source = text_bytes(&source);
   Refusal refusal = {0};

@@ -36,6 +36,22 @@ static Exit replace_token(Call *call) {
   return EXIT_DONE;
 }
 
+static Exit rename_user(Call *call) {
+  const char *name = call->operands[1];
+  User user;
+  if (!lookup_user(call, call->operands[0], &user) || !name_check(name, &call->error))
+    return EXIT_REFUSED;
+  if (users_name_is_taken(call->store, name, user.id))
+    return refused(call,
+                   "the name '%s' is taken; if by a second account of theirs, rename and "
+                   "disable that one first",
+                   name);
+  call_tell(call, "%s is now %s, with the same token and work", user.name, name);
+  FORMAT(user.name, "%s", name);
+  users_update(call->store, &user);
+  return EXIT_DONE;
+}
+
 static Exit set_disabled(Call *call, bool disabled) {
   for (int i = 0; i < call->operand_count; ++i) {
     User user;
@@ -75,6 +91,7 @@ const Command USER_COMMANDS[] = {
      WRITES,
      replace_token,
      {{0}}},
+    {"user rename", "NAME NEW", "Change a user's login", WRITES, rename_user, {{0}}},
     {"user disable",
      "NAME...",
      "Shut users out, and take them off the leaderboards",

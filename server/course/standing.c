@@ -40,7 +40,10 @@ typedef struct {
 static void consider(const Graded *graded, void *context) {
   Search *search = context;
   Standing *best = &search->standing;
-  if (best->schedule.closes && graded->arrived > best->schedule.closes) return;
+  if (best->schedule.closes && graded->arrived > best->schedule.closes) {
+    best->too_late++;
+    return;
+  }
   const int64_t days = schedule_days_late(&best->schedule, graded->arrived);
   const double earned = grading_points(search->grading, graded->score, graded->error_rate);
   const double penalty = earned * fmin(1, search->grading->late_penalty * (double)days);
@@ -57,6 +60,8 @@ Standing standing_of(Store *store, const Assignment *assignment, int64_t user_id
   const Enrolment who = {assignment->id, user_id};
   Search search = {&assignment->grading, {.schedule = schedule_for(store, assignment, user_id)}};
   Standing *standing = &search.standing;
+  standing->is_extended = standing->schedule.due != assignment->schedule.due ||
+                          standing->schedule.closes != assignment->schedule.closes;
   grades_visit(store, who, consider, &search);
   standing->is_overridden = overrides_find(store, who, &standing->override);
   standing->points = to_cents(standing->is_overridden ? standing->override.points
@@ -71,9 +76,7 @@ static void view_standing(Store *store, const Assignment *assignment, const User
   json_add_string(object, "assignment", assignment->name);
   json_add_time(object, "due", standing.schedule.due);
   json_add_time(object, "closes", standing.schedule.closes);
-  json_add_bool(object, "extended",
-                standing.schedule.due != assignment->schedule.due ||
-                    standing.schedule.closes != assignment->schedule.closes);
+  json_add_bool(object, "extended", standing.is_extended);
   quota_to_json(&quota, object);
   if (standing.counted.submission) {
     json_add_integer(object, "submission", standing.counted.submission);

@@ -25,6 +25,8 @@ typedef struct {
   Graded counted; /* the submission that earns most; its id is 0 if there is none */
   int64_t days_late;
   double earned, penalty; /* in points; the second is taken from the first */
+  bool is_extended;
+  int64_t too_late; /* graded submissions that arrived after the closing time */
   bool is_overridden;
   Override override;
   double points; /* to two decimals */

@@ -8,11 +8,23 @@
 #include "server/store/jobs.h"
 #include "sim/instructions.h"
 
-/* The stored JSON is passed on as it is, which keeps every digit and saves parsing it. */
+/* It would let a copier check a disguise. The search finds only the key, since a quotation mark
+ * inside a string has a backslash before it. */
+static Bytes find_fingerprint(Bytes report) {
+  static const char KEY[] = ",\"fingerprint\":\"";
+  const char *start = memmem(report.start, bytes_size(report), KEY, strlen(KEY)),
+             *value = start ? start + strlen(KEY) : report.end,
+             *quote = memchr(value, '"', (size_t)(report.end - value));
+  return quote ? (Bytes){start, quote + 1} : (Bytes){report.end, report.end};
+}
+
+/* The stored JSON is passed on as text, which keeps every digit and saves parsing it. */
 void view_join(const cJSON *head, Bytes report, Text *out) {
   if (!json_write(head, out) || bytes_size(report) == 0) return;
   out->bytes[out->length - 1] = ',';
-  text_add_bytes(out, (Bytes){report.start + 1, report.end});
+  const Bytes hidden = find_fingerprint(report);
+  text_add_bytes(out, (Bytes){report.start + 1, hidden.start});
+  text_add_bytes(out, (Bytes){hidden.end, report.end});
 }
 
 void view_report_text(Bytes report, const char *file_name, Bytes source, Text *out) {
@@ -35,7 +47,10 @@ static void add_unfinished(Store *store, int64_t id, cJSON *object) {
   verdict_to_json(position ? STATUS_QUEUED : STATUS_RUNNING, NULL, object);
   json_add_integer(object, "queue_position", position);
   json_add_string(object, "message", waiting_message(position).text);
+  json_add_null(object, "wrong_elements");
+  json_add_null(object, "elements");
   json_add_array(object, "diagnostics");
+  json_add_integer(object, "diagnostics_omitted", 0);
   json_add_null(object, "profile");
   json_add_string(object, "log", "");
 }
@@ -56,8 +71,11 @@ static Terms terms_of(Store *store, const Submission *submission) {
 }
 
 static void write_terms(Terms terms, const Submission *submission, Text *out) {
-  if (*submission->disqualified)
-    text_printf(out, "Disqualified: %s\n", phrase_clean_string(submission->disqualified).text);
+  if (*submission->disqualified) {
+    text_add_string(out, "Disqualified: ");
+    text_add_clean_line(out, submission->disqualified, strlen(submission->disqualified));
+    text_add_string(out, "\n");
+  }
   if (terms.days_late)
     text_printf(out, "Late by %lld day%s, so it is not ranked\n", (long long)terms.days_late,
                 terms.days_late > 1 ? "s" : "");
@@ -114,7 +132,7 @@ static void add_links(const Assignment *assignment, const char *root, cJSON *lin
     json_add_string(links, "cxx_header", phrase("%s/simulator.hpp", base.text).text);
 }
 
-static void add_terms(const Assignment *assignment, cJSON *object) {
+void view_terms(const Assignment *assignment, cJSON *object) {
   const Schedule *times = &assignment->schedule;
   cJSON *schedule = json_add_object(object, "schedule"),
         *grading = json_add_object(object, "grading");
@@ -144,7 +162,7 @@ void view_assignment(Store *store, const Assignment *assignment, const char *roo
       cJSON_DeleteItemFromObjectCaseSensitive(cJSON_GetObjectItemCaseSensitive(object, "costs"),
                                               INSTRUCTIONS[op].name);
   json_add_string(object, "score_formula", score_formula(&assignment->rules.score).text);
-  add_terms(assignment, object);
+  view_terms(assignment, object);
   AUTO_TEXT Text statement = {0};
   assignments_statement(store, assignment->id, &statement);
   json_add_string(object, "statement", statement.length ? statement.bytes : NULL);

@@ -14,5 +14,7 @@ void view_submission_text(Store *store, const Submission *submission, Text *out)
 
 /* Its links start with `root`. */
 void view_assignment(Store *store, const Assignment *assignment, const char *root, cJSON *object);
+/* Only the schedule, the grading and who may see the leaderboard. */
+void view_terms(const Assignment *assignment, cJSON *object);
 
 #endif

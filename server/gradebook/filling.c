@@ -53,6 +53,9 @@ bool filling_start(Filling *filling, const Gradebook *book, const char *title,
   AUTO_TEXT Text candidates = {0};
   int matches = find_column(filling, title, &candidates);
   if (matches == 0) matches = find_column(filling, other_title, &candidates);
+  if (matches == 1 && gradebook_identifies_by(book, filling->column))
+    return fail(error, "the column '%s' says who the students are, so it cannot take points",
+                sheet_value(&book->sheet, book->header, filling->column));
   return matches == 1 ||
          fail(error, "the gradebook has %s called '%s'; name one with --column%s",
               matches ? "several columns" : "no column", title, text_string(&candidates));

@@ -104,6 +104,13 @@ static Phrase name_in(const Sheet *sheet, size_t row, const Columns *columns) {
                : phrase("%s", sortable);
 }
 
+/* As 5.21031E+11. */
+static bool is_rounded_number(const char *login) {
+  const size_t digits = strspn(login, "0123456789.,");
+  return digits > 0 && strncmp(login + digits, "e+", 2) == 0 &&
+         isdigit((unsigned char)login[digits + 2]);
+}
+
 static bool read_person(const Sheet *sheet, size_t row, const Columns *columns, Person *person,
                         Error *error) {
   const char *login = sheet_value(sheet, row, columns->of[LOGIN]),
@@ -128,7 +135,18 @@ static bool read_person(const Sheet *sheet, size_t row, const Columns *columns, 
                 columns->of[columns->rival_role] + 1, columns->rival + 1);
   if (strchr(person->login, ' '))
     return fail(error, "the login '%s' has a space in it", phrase_clean_string(person->login).text);
+  if (is_rounded_number(person->login))
+    return fail(error, "a spreadsheet has rounded the login to %s; use the export as it came",
+                phrase_clean_string(login).text);
   return name_check(person->login, error);
+}
+
+/* Canvas gives it no SIS id, and a long hexadecimal login. */
+static bool is_test_student(const Sheet *sheet, size_t row, const Columns *columns,
+                            const char *name) {
+  if (strcasecmp(name, "Test Student") != 0) return false;
+  if (columns->of[SIS_ID] >= 0) return !*sheet_value(sheet, row, columns->of[SIS_ID]);
+  return strspn(sheet_value(sheet, row, columns->of[LOGIN]), "0123456789abcdef") >= 12;
 }
 
 static bool is_student_row(Gradebook *book, size_t row, const Columns *columns, const char *name) {
@@ -138,11 +156,10 @@ static bool is_student_row(Gradebook *book, size_t row, const Columns *columns, 
     book->points_possible = row;
   const bool is_blank =
       !*name && !*sheet_value(sheet, row, key) && !*sheet_value(sheet, row, columns->of[EMAIL]);
-  const bool is_test_student = strcasecmp(name, "Test Student") == 0 && columns->of[SIS_ID] >= 0 &&
-                               !*sheet_value(sheet, row, columns->of[SIS_ID]);
   const bool is_header_again =
       strcasecmp(sheet_value(sheet, row, key), sheet_value(sheet, book->header, key)) == 0;
-  return row != book->points_possible && !is_blank && !is_test_student && !is_header_again;
+  return row != book->points_possible && !is_blank && !is_header_again &&
+         !is_test_student(sheet, row, columns, name);
 }
 
 static bool add_person(Gradebook *book, size_t row, const Columns *columns, Error *error) {
@@ -201,6 +218,13 @@ void gradebook_free(Gradebook *book) {
   text_free(&book->text);
   sheet_free(&book->sheet);
   free(book->people);
+}
+
+bool gradebook_identifies_by(const Gradebook *book, int column) {
+  const Columns columns = find_columns(&book->sheet, book->header);
+  for (Role role = 0; role < ROLE_COUNT; ++role)
+    if (columns.of[role] == column) return true;
+  return false;
 }
 
 const Person *gradebook_find(const Gradebook *book, const char *login) {

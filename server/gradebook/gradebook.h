@@ -31,6 +31,9 @@ bool gradebook_parse(Bytes bytes, Gradebook *book, Error *error);
 bool gradebook_read(const char *path, Gradebook *book, Error *error);
 void gradebook_free(Gradebook *book);
 
+/* Whether the column holds logins, emails, names or ids. */
+bool gradebook_identifies_by(const Gradebook *book, int column);
+
 /* The first with this login, or NULL. */
 const Person *gradebook_find(const Gradebook *book, const char *login);
 

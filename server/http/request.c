@@ -36,6 +36,28 @@ bool request_flag(Request *request, const char *name, bool *value) {
               phrase_clean_string(word).text);
 }
 
+typedef struct {
+  Request *request;
+  const char *names;
+} Allowed;
+
+static enum MHD_Result check_argument(void *context, enum MHD_ValueKind kind, const char *name,
+                                      const char *value) {
+  const Allowed *allowed = context;
+  (void)kind, (void)value;
+  if (!*name || strstr(phrase(" %s,", allowed->names).text, phrase(" %.100s,", name).text))
+    return MHD_YES;
+  (void)deny(allowed->request, 400, "bad_argument", "there is no ?%.40s=; this takes %s",
+             phrase_clean_string(name).text, allowed->names);
+  return MHD_NO;
+}
+
+bool request_only(Request *request, const char *names) {
+  MHD_get_connection_values(request->connection, MHD_GET_ARGUMENT_KIND, check_argument,
+                            &(Allowed){request, names});
+  return !request->refusal.status;
+}
+
 bool request_page(Request *request, Page *page) {
   *page = (Page){DEFAULT_PAGE, 0};
   return request_integer(request, "limit", LARGEST_PAGE, &page->limit) &&

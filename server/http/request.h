@@ -45,6 +45,8 @@ const char *request_argument(const Request *request, const char *name);
 /* These leave the value as it is if the argument is absent. */
 bool request_integer(Request *request, const char *name, int64_t most, int64_t *value);
 bool request_flag(Request *request, const char *name, bool *value);
+/* Refuses any argument whose name is not in the list, which is like "a, b". */
+bool request_only(Request *request, const char *names);
 bool request_page(Request *request, Page *page);
 bool request_wants_text(Request *request, bool *as_text);
 

@@ -53,7 +53,9 @@ static bool store_upload(Request *request, const Upload *upload, int64_t *id) {
                               .assignment = &assignment,
                               .arrived = time_now(),
                               .source = text_bytes(&upload->source)};
-  if (!request_flag(request, "practice", &submission.practice) ||
+  /* A misspelt ?practice= would otherwise use up a ranked try. */
+  if (!request_only(request, "assignment, format, language, practice, wait") ||
+      !request_flag(request, "practice", &submission.practice) ||
       !read_key(request, &submission.idempotency_key))
     return false;
   Refusal *refusal = &request->refusal;

@@ -20,7 +20,7 @@ bool nats_did(natsStatus status, const char *what, Error *error) {
   const char *detail = nats_GetLastError(&last), *place_end = detail ? strstr(detail, "): ") : NULL;
   if (place_end) detail = place_end + 3;
   const bool is_safe =
-      detail && last == status && status != NATS_INVALID_ARG && !strchr(detail, '@');
+      detail && *detail && last == status && status != NATS_INVALID_ARG && !strchr(detail, '@');
   return fail(error, "cannot %s: %s", what, is_safe ? detail : natsStatus_GetText(status));
 }
 

@@ -9,12 +9,17 @@
 #define WITH_RESULTS \
   " FROM submissions s INDEXED BY submissions_by_user LEFT JOIN results r ON r.id = result_id"
 
-int64_t extensions_find(Store *store, Enrolment who) {
-  return RUN(store, "SELECT until_at FROM extensions" OF_ENROLMENT, IDS(who));
+Grant extensions_find(Store *store, Enrolment who) {
+  AUTO_QUERY Query row =
+      QUERY(store, "SELECT until_at, closes_at FROM extensions" OF_ENROLMENT, IDS(who));
+  return query_next(&row) ? (Grant){query_integer(&row, 0), query_integer(&row, 1)} : (Grant){0};
 }
 
-void extensions_set(Store *store, Enrolment who, int64_t until) {
-  RUN(store, "INSERT OR REPLACE INTO extensions VALUES (?, ?, ?)", IDS(who), INT(until));
+void extensions_set(Store *store, Enrolment who, Grant grant) {
+  RUN(store, "DELETE FROM extensions" OF_ENROLMENT, IDS(who));
+  if (grant.until)
+    RUN(store, "INSERT INTO extensions VALUES (?, ?, ?, ?)", IDS(who), INT(grant.until),
+        int_or_null(grant.closes));
   standings_refresh(store, who.assignment_id, who.user_id);
 }
 
@@ -25,6 +30,10 @@ bool overrides_find(Store *store, Enrolment who, Override *override) {
   override->points = query_real(&row, 0);
   FORMAT(override->reason, "%s", query_text(&row, 1));
   return true;
+}
+
+int64_t overrides_count(Store *store, int64_t assignment_id) {
+  return RUN(store, "SELECT count(*) FROM overrides WHERE assignment_id = ?", INT(assignment_id));
 }
 
 void overrides_set(Store *store, Enrolment who, const Override *override) {

@@ -2,6 +2,7 @@
 #ifndef SERVER_STORE_GRADES_H
 #define SERVER_STORE_GRADES_H
 
+#include "grader/formats/assignment.h"
 #include "server/store/store.h"
 
 /* One student in one assignment. */
@@ -9,16 +10,19 @@ typedef struct {
   int64_t assignment_id, user_id;
 } Enrolment;
 
-/* The student's own due time, or 0. */
-int64_t extensions_find(Store *store, Enrolment who);
-void extensions_set(Store *store, Enrolment who, int64_t until);
+/* One whose `until` is 0 stands for none. */
+Grant extensions_find(Store *store, Enrolment who);
+void extensions_set(Store *store, Enrolment who, Grant grant);
+
+enum { MOST_REASON_BYTES = 500 };
 
 typedef struct {
   double points;
-  char reason[512];
+  char reason[MOST_REASON_BYTES + 1];
 } Override;
 
 bool overrides_find(Store *store, Enrolment who, Override *override);
+int64_t overrides_count(Store *store, int64_t assignment_id);
 /* NULL removes it. */
 void overrides_set(Store *store, Enrolment who, const Override *override);
 

@@ -16,22 +16,24 @@
   " SELECT s.id, j.revision_id, j.id, " LAST_TURN ", ?2 FROM" MEMBERS
 
 bool rejudges_find_open(Store *store, int64_t assignment_id, Rejudge *rejudge) {
-  AUTO_QUERY Query row = QUERY(store,
-                               "SELECT id, revision_id, user_id, submission_id FROM rejudges WHERE "
-                               "assignment_id = ? AND state = 'open'",
-                               INT(assignment_id));
+  AUTO_QUERY Query row =
+      QUERY(store,
+            "SELECT id, revision_id, user_id, submission_id, fresh_data FROM rejudges WHERE "
+            "assignment_id = ? AND state = 'open'",
+            INT(assignment_id));
   if (!query_next(&row)) return false;
-  *rejudge = (Rejudge){query_integer(&row, 0), assignment_id, query_integer(&row, 1),
-                       query_integer(&row, 2), query_integer(&row, 3)};
+  *rejudge = (Rejudge){query_integer(&row, 0), assignment_id,          query_integer(&row, 1),
+                       query_integer(&row, 2), query_integer(&row, 3), query_integer(&row, 4)};
   return true;
 }
 
 void rejudges_add(Store *store, Rejudge *rejudge) {
-  rejudge->id = RUN(store,
-                    "INSERT INTO rejudges (assignment_id, revision_id, user_id, submission_id) "
-                    "VALUES (?, ?, ?, ?) RETURNING id",
-                    INT(rejudge->assignment_id), INT(rejudge->revision),
-                    int_or_null(rejudge->user_id), int_or_null(rejudge->submission_id));
+  rejudge->id =
+      RUN(store,
+          "INSERT INTO rejudges (assignment_id, revision_id, user_id, submission_id, fresh_data) "
+          "VALUES (?, ?, ?, ?, ?) RETURNING id",
+          INT(rejudge->assignment_id), INT(rejudge->revision), int_or_null(rejudge->user_id),
+          int_or_null(rejudge->submission_id), INT(rejudge->has_fresh_data));
 }
 
 void rejudges_fill(Store *store, int64_t id) {

@@ -7,6 +7,7 @@
 typedef struct {
   int64_t id, assignment_id, revision;
   int64_t user_id, submission_id; /* 0 unless it is only for that one */
+  bool has_fresh_data;
 } Rejudge;
 
 bool rejudges_find_open(Store *store, int64_t assignment_id, Rejudge *rejudge);

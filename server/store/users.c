@@ -84,9 +84,9 @@ Token users_replace_token(Store *store, int64_t id) {
 
 void users_update(Store *store, const User *user) {
   RUN(store,
-      "UPDATE users SET disabled = ?, on_roster = ?, nickname = ?, full_name = ?, email = ? WHERE "
-      "id = ?",
-      INT(user->disabled), INT(user->on_roster), text_or_null(user->nickname),
+      "UPDATE users SET name = ?, disabled = ?, on_roster = ?, nickname = ?, full_name = ?,"
+      " email = ? WHERE id = ?",
+      TEXT(user->name), INT(user->disabled), INT(user->on_roster), text_or_null(user->nickname),
       TEXT(user->full_name), TEXT(user->email), INT(user->id));
 }
 

@@ -33,7 +33,7 @@ void users_list(Store *store, cJSON *array);
 
 Token users_replace_token(Store *store, int64_t id);
 
-/* Stores every field but the name and whether it is a TA. */
+/* Stores every field but whether it is a TA. */
 void users_update(Store *store, const User *user);
 
 /* Whether anyone but this user has it as a login or as a nickname. */

@@ -26,11 +26,16 @@ static const char *const READ[][2] = {
     {"login,name\ns1,One\n,Two\n", "row 3: 'Two' has neither a login nor an email"},
     {"login,name\ns1,\"One\n", "row 2: a quotation mark"},
     {"login,username\ns1,s2\n", "row 2: columns 1 and 2 disagree"},
+    {"login\n5.21031E+11\n", "row 2: a spreadsheet has rounded the login"},
+    {"Student,SIS Login ID\n\"Student, Test\",5f1c0b7e9d2a\n\"One, Student\",s1\n",
+     "s1/Student One/|"},
     {"name,points\nOne,1\n", "no column of logins or emails"},
 };
 
 START_TEST(a_roster_is_read_or_refused_with_its_row) {
-  assert_says(people_in(string_bytes(READ[_i][0])), READ[_i][1]);
+  const char *found = people_in(string_bytes(READ[_i][0]));
+  ck_assert_msg(strstr(found, READ[_i][1]) == found || !strchr(found, '|'), "%s", found);
+  assert_has(found, READ[_i][1]);
 }
 END_TEST
 

@@ -12,6 +12,7 @@ START_TEST(only_real_tries_use_the_quota) {
   hand_in(&service, "s1", earlier, solution(0));
   service_start(&service);
   assert_at(post(&service, token, solution(0), "practice=1&wait=120").json, "quota.left", "1");
+  assert_refused(post(&service, token, solution(0), "practise=1"), 400, "no ?practise=");
   assert_at(graded(&service, token, write_temp("bad.c", "int x = ;")), "quota.left", "1");
   const cJSON *last = graded(&service, token, solution(0));
   assert_at(last, "quota.left", "0");

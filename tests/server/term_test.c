@@ -63,7 +63,7 @@ static void grant_extensions(void) {
   assert_at(standing(&service, "s2"), "points", "90");
   cli_ok(&service, "extend s2 --assignment lab --until '2024-03-10 23:59'");
   assert_at(standing(&service, "s2"), "points", "100");
-  assert_at(standing(&service, "s2"), "closes", "2024-03-14T02:59:59Z");
+  assert_at(standing(&service, "s2"), "closes", "2024-03-14T03:59:59Z");
   assert_refused(post(&service, tokens[4], solution(0), ""), 403, "closed at 2024-03-13T03:59:59Z");
   cli_ok(&service, "extend s4 --assignment lab --until %s", hours_from_now(5));
   assert_at(graded(&service, tokens[4], solution(0)), "quota.left", "0");
