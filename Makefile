@@ -75,7 +75,7 @@ $(BUILD)/boxed/%.o: %.c Makefile
 	$(C) $(FAST) -flto=auto -MMD -MP -c $< -o $@
 $(BUILD)/boxed/%.o: %.cpp Makefile
 	@mkdir -p $(@D)
-	$(CXX) -std=gnu++20 $(COMMON) $(CXXFLAGS) -flto=auto -MMD -MP -c $< -o $@
+	$(CXX) -std=gnu++20 $(COMMON) $(CXXFLAGS) $(FAST) -flto=auto -MMD -MP -c $< -o $@
 -include $(if $(wildcard $(BUILD)/main),$(call find,$(wildcard $(BUILD)/main $(BUILD)/boxed),*.d))
 
 run:

@@ -56,8 +56,30 @@ static inline unsigned pass_line(size_t line) {
   return kept;
 }
 
+static inline uint32_t first_word(Record record) {
+  uint32_t word;
+  memcpy(&word, &record, sizeof word);
+  return word;
+}
+
+/* The bit-fields are added up as one word. gcc would store them one by one and read them back in
+ * other widths, which stalls the processor for longer than all the rest of a call takes. */
+static inline Record record_at(Op op, size_t line, size_t place, size_t axis) {
+  const uint32_t word =
+      op * first_word((Record){.op = 1}) +
+      (uint32_t)at_most(place, MAX_SMALL_FIELD) * first_word((Record){.place = 1}) +
+      (uint32_t)at_most(axis, MAX_SMALL_FIELD) * first_word((Record){.axis = 1}) +
+      pass_line(line) * first_word((Record){.line = 1});
+  Record record = {0};
+  memcpy(&record, &word, sizeof word);
+  return record;
+}
+
 static inline Record call_at(Op op, size_t line, MatrixId a, size_t b) {
-  return (Record){.op = op, .line = pass_line(line), .a = a, .b = (uint32_t)at_most(b, UINT32_MAX)};
+  Record call = record_at(op, line, 0, 0);
+  call.a = a;
+  call.b = (uint32_t)at_most(b, UINT32_MAX);
+  return call;
 }
 
 APART static _Noreturn void stop(void) {
@@ -111,13 +133,10 @@ static inline void issue(Op op, size_t line, Arguments arguments) {
   const bool binary = instruction->operands == 2;
   const bool has_axis = binary || op == OP_GATHER;
   const uint32_t number = has_axis ? 0 : (uint32_t)at_most(arguments.number, UINT32_MAX);
-  const Record call = {.op = op,
-                       .place = at_most(arguments.place, MAX_SMALL_FIELD),
-                       .axis = has_axis ? at_most(arguments.number, MAX_SMALL_FIELD) : 0,
-                       .line = pass_line(line),
-                       .a = checked(arguments.a),
-                       .b = binary ? checked(arguments.b) : number,
-                       .result = checked(arguments.result)};
+  Record call = record_at(op, line, arguments.place, has_axis ? arguments.number : 0);
+  call.a = checked(arguments.a);
+  call.b = binary ? checked(arguments.b) : number;
+  call.result = checked(arguments.result);
   emit(call);
   if (instruction->extension && !rules_allow(&client.rules, op)) stop();
   if ((instruction->operands > 0 && !is_matrix(call.a)) || (binary && !is_matrix(call.b))) stop();
