@@ -161,7 +161,8 @@ CREATE VIEW rankable AS
   JOIN assignments a ON a.id = s.assignment_id
   LEFT JOIN extensions e ON e.assignment_id = a.id AND e.user_id = u.id
   WHERE NOT s.practice AND s.disqualified IS NULL AND NOT u.is_ta AND NOT u.disabled
-    AND s.submitted_at <= coalesce(max(coalesce(a.due_at, a.closes_at), coalesce(e.until_at, 0)), 1 << 62);
+    AND s.submitted_at <= coalesce(max(a.due_at, coalesce(e.until_at, 0)),
+                                   max(a.closes_at, coalesce(e.closes_at, e.until_at, 0)), 1 << 62);
 
 -- Each student's best submission. It follows from the tables above, and is kept so that a page of
 -- the leaderboard costs the same however long the history is.

@@ -10,7 +10,7 @@
 /* Returns `items` with room for one more than `count`, or NULL, which leaves `items` as it was. */
 static inline void *array_make_room(void *items, size_t count, size_t *capacity, size_t item_size) {
   if (LIKELY(count < *capacity)) return items;
-  const size_t wanted = count + count / 2 + 64;
+  const size_t wanted = count + count / (count < 1 << 20 ? 2 : 8) + 64; /* spare room counts too */
   void *grown = wanted <= SIZE_MAX / item_size ? realloc(items, wanted * item_size) : NULL;
   if (grown) *capacity = wanted;
   return grown;

@@ -40,8 +40,7 @@ static bool have_one_scope(const Rejudge *a, const Rejudge *b) {
 
 static bool take_fresh_data(Call *call, Assignment *assignment) {
   Assignment wanted = assignment_as_intended(call->store, assignment);
-  if (strcmp(wanted.dataset.text, assignment->dataset.text) != 0 &&
-      rules_share_data(&wanted.rules, &assignment->rules))
+  if (strcmp(wanted.dataset.text, assignment->dataset.text) != 0)
     return fail(&call->error,
                 "other hidden data is waiting already; leave out --fresh-data to use it, or "
                 "--discard it first");

@@ -4,12 +4,20 @@
 #include "server/cli/lookup.h"
 #include "server/course/nicknames.h"
 
+/* One of the same form is replaced, so that a mistyped domain can be corrected. */
+static void make_up_email(const char *login, const char *domain, User *user) {
+  const Phrase email = phrase("%s@%s", login, domain);
+  if (*user->email && strncasecmp(user->email, email.text, strlen(login) + 1) != 0) return;
+  if (*user->email && strcasecmp(user->email, email.text) != 0)
+    remark("changed: %s is now %s", user->email, email.text);
+  FORMAT(user->email, "%s", email.text);
+}
+
 static void take_details(Call *call, const Person *person, User *user) {
   const char *domain = call_option(call, "--email-domain");
   if (*person->name) FORMAT(user->full_name, "%s", person->name);
   if (*person->email) FORMAT(user->email, "%s", person->email);
-  if (!*user->email && domain)
-    FORMAT(user->email, "%s@%s", person->login, domain + (*domain == '@'));
+  if (!*person->email && domain) make_up_email(person->login, domain + (*domain == '@'), user);
   if (!*user->nickname && !user->is_ta) nickname_generate(call->store, user);
   user->on_roster = true;
   users_update(call->store, user);

@@ -18,8 +18,8 @@ bool put_nickname(Request *request) {
   Error error;
   store_begin(request->store);
   /* Read again, so that what a TA has changed since the request began is not undone. */
-  users_find(request->store, phrase("%s", request->user.name).text, &request->user);
-  if (!nickname_change(request->store, &request->user, nickname.text, &request->refusal)) {
+  if (!users_find_by_id(request->store, request->user.id, &request->user) ||
+      !nickname_change(request->store, &request->user, nickname.text, &request->refusal)) {
     store_rollback(request->store);
     return false;
   }

@@ -47,6 +47,11 @@ bool users_find(Store *store, const char *name, User *user) {
   return read_user(&row, user);
 }
 
+bool users_find_by_id(Store *store, int64_t id, User *user) {
+  AUTO_QUERY Query row = QUERY(store, SELECT_USER "WHERE id = ?", INT(id));
+  return read_user(&row, user);
+}
+
 bool users_find_by_email(Store *store, const char *email, User *user) {
   AUTO_QUERY Query row = QUERY(
       store, SELECT_USER "WHERE email = ? COLLATE NOCASE GROUP BY lower(email) HAVING count(*) = 1",

@@ -24,6 +24,7 @@ Token users_add(Store *store, const char *name, bool is_ta);
 
 /* Names match whatever their letter case. */
 bool users_find(Store *store, const char *name, User *user);
+bool users_find_by_id(Store *store, int64_t id, User *user);
 bool users_find_by_email(Store *store, const char *email, User *user); /* if just one has it */
 bool users_find_by_token(Store *store, const char *token, User *user);
 

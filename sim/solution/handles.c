@@ -7,10 +7,6 @@
 enum { RECENT_REMAINS = 4096 };
 
 typedef struct {
-  uint32_t made_line, name;
-} Origin;
-
-typedef struct {
   uint32_t number, line;
 } Release;
 
@@ -18,8 +14,8 @@ typedef struct {
 static struct {
   uint32_t *entries; /* of handle n, at n - 1: an id, or RETIRED plus an index into `remains` */
   size_t count, capacity;
-  Origin *origins; /* by id */
-  size_t origin_capacity;
+  uint32_t *made_lines, *names; /* by id; the second only as far as any has a name */
+  size_t line_capacity, name_count, name_capacity;
   Release *releases; /* since the last run */
   size_t release_count, release_capacity;
   Remains *remains; /* a loop leaves the same ones again and again, so they are shared */
@@ -28,9 +24,10 @@ static struct {
 } handles;
 
 static inline void set_origin(MatrixId id, size_t made_line) {
-  handles.origins =
-      client_make_room(handles.origins, id, &handles.origin_capacity, sizeof *handles.origins);
-  handles.origins[id] = (Origin){(uint32_t)made_line, 0};
+  handles.made_lines =
+      client_make_room(handles.made_lines, id, &handles.line_capacity, sizeof *handles.made_lines);
+  handles.made_lines[id] = (uint32_t)made_line;
+  if (id < handles.name_count) handles.names[id] = 0;
 }
 
 uint32_t handles_add(MatrixId id, size_t made_line) {
@@ -53,10 +50,14 @@ MatrixId handles_find(uint32_t number) {
   return LIKELY(*entry < RETIRED) ? *entry : recall(entry);
 }
 
-void handles_note_name(MatrixId id, uint32_t name) { handles.origins[id].name = name; }
+void handles_note_name(MatrixId id, uint32_t name) {
+  handles.names = client_make_room(handles.names, id, &handles.name_capacity, sizeof name);
+  while (handles.name_count <= id) handles.names[handles.name_count++] = 0;
+  handles.names[id] = name;
+}
 
 void handles_note_release(uint32_t number, MatrixId id, size_t line) {
-  if (!handles.origins[id].made_line) return;
+  if (!handles.made_lines[id]) return;
   handles.releases = client_make_room(handles.releases, handles.release_count,
                                       &handles.release_capacity, sizeof *handles.releases);
   handles.releases[handles.release_count++] = (Release){number, (uint32_t)line};
@@ -78,9 +79,9 @@ static inline uint32_t index_of(Remains wanted) {
 HOT void handles_retire_released(void) {
   for (size_t i = 0; i < handles.release_count; ++i) {
     uint32_t *entry = &handles.entries[handles.releases[i].number - 1];
-    const Origin origin = handles.origins[*entry];
+    const uint32_t name = *entry < handles.name_count ? handles.names[*entry] : 0;
     const Cell cell = client_retire(*entry);
-    *entry = RETIRED + index_of((Remains){cell.shape, cell.format, origin.name, origin.made_line,
+    *entry = RETIRED + index_of((Remains){cell.shape, cell.format, name, handles.made_lines[*entry],
                                           handles.releases[i].line});
   }
   handles.release_count = 0;

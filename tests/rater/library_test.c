@@ -121,7 +121,17 @@ START_TEST(a_use_long_after_release_names_both_lines) {
   assert_at(report, "diagnostics.0.related.0.line", "4");
 }
 
+/* It takes seconds and nearly 2 GiB. */
+START_TEST(a_loop_that_never_releases_meets_the_limit_on_calls) {
+  const cJSON *report = grade_body("",
+                                   "Matrix *one = gpu_column(gpu, keys[0], 0, HBM);"
+                                   "for (long i = 0;; ++i) { one = gpu_copy(gpu, one, HBM);"
+                                   " if (i % 1000 == 0) gpu_run(gpu); }");
+  assert_has(text_at(report, "message"), "20,000,000");
+}
+
 SUITE("rater/library") {
+  if (is_soak()) tcase_add_test(tests, a_loop_that_never_releases_meets_the_limit_on_calls);
   tcase_add_test(tests, a_released_matrix_keeps_its_shape_and_type);
   tcase_add_test(tests, a_use_long_after_release_names_both_lines);
   tcase_add_test(tests, masks_agree_with_arrays_of_bool);

@@ -1,4 +1,5 @@
 /* What changes in mid-term must not cost a student their points without a word. */
+#include "tests/support/client.h"
 #include "tests/support/course.h"
 
 static Service service;
@@ -24,6 +25,9 @@ START_TEST(a_later_due_time_never_cuts_an_extension) {
   cli_ok(&service, "assignment update %s", lab_file(schedule("2021-01-12", "2021-01-13")));
   assert_at(standing(&service, "s1"), "points", "80");
   assert_says(cli_ok(&service, "audit"), "due was \"2021-01-11T04:59:59Z\"");
+  cli_ok(&service, "assignment update %s", lab_file("[schedule]\ncloses = 2021-01-13T00:00Z\n"));
+  assert_at(standing(&service, "s1"), "points", "100");
+  ck_assert_str_eq(sql(&service, "SELECT count(*) FROM standings"), "1");
   cli_ok(&service, "extend s1 --undo");
   assert_at(standing(&service, "s1"), "points", "0");
   assert_says(cli(&service, "export grades").err, "too late: s1 has 1");
@@ -79,11 +83,32 @@ START_TEST(a_student_with_a_new_login_keeps_their_work) {
 }
 END_TEST
 
+START_TEST(a_request_under_way_follows_its_user_through_a_rename) {
+  course_create(&service, "");
+  const char *token = cli_ok(&service, "user add s1");
+  cli_ok(&service, "user add s2");
+  service_start(&service);
+  const int put = client_open(&service, str("PUT /api/v1/me/nickname HTTP/1.1\r\nHost: test\r\n"
+                                            "Connection: close\r\nAuthorization: Bearer %s\r\n"
+                                            "Expect: 100-continue\r\nContent-Length: 1\r\n\r\n",
+                                            token));
+  char go_on[sizeof "HTTP/1.1 100 Continue\r\n\r\n" - 1]; /* sent once the token has been read */
+  ck_assert(read_fully(put, go_on, sizeof go_on));
+  cli_ok(&service, "user rename s1 first");
+  cli_ok(&service, "user rename s2 s1");
+  ck_assert(write_fully(put, "x", 1));
+  assert_at(client_finish(put).json, "user", "first");
+  service_stop(&service);
+}
+END_TEST
+
 START_TEST(a_made_up_email_never_replaces_a_real_one) {
   course_create(&service, "");
   cli_ok(&service, "roster import %s", write_temp("a.csv", "login,email\ns1,one@example.edu\n"));
-  cli_ok(&service, "roster import %s --email-domain example.edu",
+  cli_ok(&service, "roster import %s --email-domain typo.example",
          write_temp("b.csv", "login\ns1\ns2\n"));
+  assert_says(cli(&service, "roster import %s --email-domain example.edu", temp("b.csv")).err,
+              "s2@typo.example is now s2@example.edu");
   ck_assert_str_eq(each_of(parse_json(cli_ok(&service, "user list --json")), "email"),
                    "one@example.edu s2@example.edu");
 }
@@ -108,9 +133,11 @@ static const char *tiny_dataset(void) {
 START_TEST(fresh_data_neither_replaces_nor_passes_for_a_tas_own) {
   cli_ok(&service, "init");
   cli_ok(&service, "assignment add %s",
-         write_temp("a.ini", "[assignment]\nname = lab\n[problem]\nrounds = 1\ndimension = 1\n"));
+         write_temp("a.ini", "[assignment]\nname = lab\n[problem]\nrounds = 1\ndimension = 2\n"));
   cli_ok(&service, "user add s1");
   hand_in(&service, "s1", hours_from_now(0), solution(0));
+  sh_ok("sed -i 's/dimension = 2/dimension = 1/' %s", temp("a.ini"));
+  assert_says(cli(&service, "assignment update %s", temp("a.ini")).err, "new data is generated");
   cli_ok(&service, "assignment dataset lab %s", tiny_dataset());
   const char *fresh = "rejudge --assignment lab --no-wait --fresh-data";
   assert_command_refused(cli(&service, "%s", fresh), "other hidden data is waiting");
@@ -150,6 +177,7 @@ SUITE("server/changes") {
                       COUNT_OF(GRANTS));
   tcase_add_test(tests, an_extension_is_named_while_it_runs_and_can_be_taken_back);
   tcase_add_test(tests, a_student_with_a_new_login_keeps_their_work);
+  tcase_add_test(tests, a_request_under_way_follows_its_user_through_a_rename);
   tcase_add_test(tests, a_made_up_email_never_replaces_a_real_one);
   tcase_add_test(tests, an_assignment_with_overrides_stays);
   tcase_add_test(tests, fresh_data_neither_replaces_nor_passes_for_a_tas_own);
