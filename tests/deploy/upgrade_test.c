@@ -1,6 +1,7 @@
 /* The compiler changes under a running daemon. A script stands in for it, in the daemon's own
  * mount namespace, and calls the other language's driver with a macro that tells its release. */
 #include "tests/deploy/installing.h"
+#include "tests/support/processes.h"
 
 static const struct Toolset {
   const char *replaced, *other, *file, *source;
@@ -38,8 +39,8 @@ START_TEST(the_next_job_uses_the_new_compiler) {
   assert_prints(&service, token, file, "release 1");
   const char *old_headers = precompiled_headers();
   ck_assert_int_eq(*old_headers != 0, strcmp(tools->replaced, "g++") == 0);
-  /* A compiler is started ahead for the next job, and waits on a FIFO. */
-  AWAIT(*sh("find %s -type p", temp("scratch")).out);
+  /* A compiler is started ahead for the next job, and by then the script has been read. */
+  AWAIT(strstr(descendant_names(service.pid), "\ncc1"));
   install_release(tools, 22);
   assert_prints(&service, token, file, "release 22");
   if (*old_headers) ck_assert_str_ne(precompiled_headers(), old_headers);

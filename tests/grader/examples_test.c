@@ -200,7 +200,8 @@ static void assert_header_fits(const char *header, int example) {
 }
 
 static void assert_kit_fits(const Service *service, const cJSON *assignment, const char *header) {
-  sh_ok("curl -sSf %s%s | tar -xC %s", service->url, text_at(assignment, "links.kit"), temp(""));
+  sh_ok("curl -q --noproxy '*' -sSf %s%s | tar -xC %s", service->url,
+        text_at(assignment, "links.kit"), temp(""));
   ck_assert(strcmp(read_file(temp("attnjudge-kit/simulator.h")), header) == 0);
   ck_assert(strcmp(read_file(temp("attnjudge-kit/starter.c")),
                    download(service, assignment, "starter")) == 0);
@@ -235,7 +236,8 @@ START_TEST(the_service_follows_the_file) {
 START_TEST(the_kit_runs_the_extensions_as_the_service_does) {
   Service service = {0};
   const char *token = start_with(&service, "quantized"), *source = "examples/quantized/clever.c";
-  sh_ok("curl -sSf %s/api/v1/assignments/quantized/kit.tar | tar -xC %s", service.url, temp(""));
+  sh_ok("curl -q --noproxy '*' -sSf %s/api/v1/assignments/quantized/kit.tar | tar -xC %s",
+        service.url, temp(""));
   sh_ok("cp %s %s", source, temp("attnjudge-kit"));
   const Ran local = sh("cd %s && cc -Ilib clever.c rules.c lib/*.c -lm -o clever && ./clever",
                        temp("attnjudge-kit"));

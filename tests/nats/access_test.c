@@ -1,6 +1,25 @@
 /* Credentials, the permissions of the shipped configuration, and TLS. */
+#include <signal.h>
+#include <sys/wait.h>
+
 #include "tests/deploy/installing.h"
 #include "tests/support/nats_fake.h"
+
+/* False if the broker was too slow to answer, so that the program settled down to wait for it. */
+static bool try_to_connect(const Service *service, const char *words, Ran *ran) {
+  const char *out = write_temp("try.out", ""), *err = write_temp("try.err", "");
+  const pid_t pid = start_background(
+      str("env ATTNJUDGE_DATA=%s %s %s", service->data, program(false), words), out, err);
+  int status;
+  for (; waitpid(pid, &status, WNOHANG) == 0; pause_briefly()) {
+    if (!*read_file(out) && !strstr(read_file(err), "waiting: ")) continue;
+    stop_background(pid, SIGKILL);
+    assert_lacks(read_file(err), PASSWORD_START);
+    return false;
+  }
+  *ran = (Ran){WIFEXITED(status) ? WEXITSTATUS(status) : -1, read_file(out), read_file(err)};
+  return true;
+}
 
 /* The role's name goes between the two parts of the URL. */
 static void assert_both_refused(Cluster *cluster, const char *before_role, const char *after_role,
@@ -8,8 +27,10 @@ static void assert_both_refused(Cluster *cluster, const char *before_role, const
   static const char *const ROLES[][2] = {{"daemon", "serve --listen 127.0.0.1:0 --workers 0"},
                                          {"worker", "worker --workers 1"}};
   for (size_t i = 0; i < COUNT_OF(ROLES); ++i) {
-    const Ran ran = cli(&cluster->daemon, "%s --nats %s%s%s", ROLES[i][1], before_role, ROLES[i][0],
-                        after_role);
+    const char *words = str("%s --nats %s%s%s", ROLES[i][1], before_role, ROLES[i][0], after_role);
+    Ran ran;
+    for (int tries = 1; !try_to_connect(&cluster->daemon, words, &ran); ++tries)
+      ck_assert_msg(tries < 10, "it is never refused: %.2000s", read_file(temp("try.err")));
     ck_assert_msg(ran.status == 2 && !*ran.out, "it ended with %d: %.2000s", ran.status, ran.err);
     assert_has(ran.err, why);
     assert_lacks(ran.err, PASSWORD_START);

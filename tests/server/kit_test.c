@@ -50,7 +50,7 @@ START_TEST(it_builds_as_standard_c_and_prints_the_report_of_the_service) {
   service_start(&service);
   const char *token = cli_ok(&service, "user add ada"), *compiler = _i ? "clang" : "gcc";
   assert_at(get(&service, NULL, "/api/v1/assignments").json, "assignments.0.links.kit", KIT);
-  sh_ok("curl -sSf -o %s %s" KIT, temp("kit.tar"), service.url);
+  sh_ok("curl -q --noproxy '*' -sSf -o %s %s" KIT, temp("kit.tar"), service.url);
   const char *in_kit = unpack(temp("kit.tar")), *faulty = write_temp("faulty.c", FAULTY);
   sh_ok("cp " EXAMPLE " %s %s", faulty, temp("empty/attnjudge-kit"));
   sh_ok("%s make CC=%s LIBRARY_CFLAGS='" STRICT "'", in_kit, compiler);

@@ -40,12 +40,8 @@ static bool has_a_host(const Service *service) {
 /* An idle worker has a compiler, a host and a rater waiting. */
 static const char *idle_state(const Service *service) {
   const pid_t worker = children_of(service->pid).pids[0];
-  const Processes all = descendants_of(worker);
-  Text names = {0};
-  for (size_t i = 0; i < all.count; ++i)
-    text_add_string(&names, sh("cat /proc/%d/comm", all.pids[i]).out);
-  const char *seen = keep_text(&names);
-  if (!strstr(seen, "cc1\nas\n") || !has_a_host(service)) return "";
+  const char *seen = descendant_names(worker);
+  if (!strstr(seen, "\ncc1\n") || !strstr(seen, "\nas\n") || !has_a_host(service)) return "";
   return str("%s%d and %d descriptors, %s files", seen, count_descriptors(service->pid),
              count_descriptors(worker), sh("find %s | wc -l", temp("scratch")).out);
 }

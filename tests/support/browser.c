@@ -49,19 +49,25 @@ static const cJSON *command(Browser *browser, const char *path, const char *body
   return at(answer.json, "value");
 }
 
-static void start_driver(Service *driver) {
+/* The driver picks a port for IPv6, and gives up if someone has the same one for IPv4. */
+static bool try_driver(Service *driver) {
   static const char READY[] = "successfully on port ";
   const char *log = write_temp("driver.log", ""), *ready;
   driver->pid =
       start_background(str("env HOME=%s chromedriver --port=0", temp("scratch")), log, log);
-  for (; !(ready = strstr(read_file(log), READY)) || !strchr(ready, '\n'); pause_briefly())
-    ck_assert_msg(waitpid(driver->pid, NULL, WNOHANG) == 0, "no driver: %.2000s", read_file(log));
+  for (; !(ready = strstr(read_file(log), READY)) || !strchr(ready, '\n'); pause_briefly()) {
+    if (waitpid(driver->pid, NULL, WNOHANG) == 0) continue;
+    ck_assert_msg(strstr(read_file(log), "port not available"), "no driver: %.2000s",
+                  read_file(log));
+    return false;
+  }
   driver->url = str("http://127.0.0.1:%ld", strtol(ready + strlen(READY), NULL, 10));
+  return true;
 }
 
 void browser_start(Browser *browser) {
   *browser = (Browser){.session = "/session"};
-  start_driver(&browser->driver);
+  AWAIT(try_driver(&browser->driver));
   const char *wishes =
       str("{'capabilities': {'alwaysMatch': {'goog:loggingPrefs': {'browser': 'WARNING'},"
           " 'goog:chromeOptions': {'args': [" FLAGS "%s]}}}}",

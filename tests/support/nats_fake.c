@@ -1,8 +1,57 @@
 #include "tests/support/nats_fake.h"
 
+#include <pthread.h>
+#include <stdlib.h>
+
 #include "grader/formats/outcome.h"
 
 enum { PATIENCE_MILLISECONDS = 60000 };
+
+struct Pulse {
+  natsConnection *connection;
+  Phrase hello, job; /* the second is the subject on which the last job is acknowledged */
+  pthread_mutex_t lock;
+  pthread_t thread;
+  _Atomic bool stops;
+};
+
+/* What is lost is sent again a little later. */
+static void *beat(void *context) {
+  struct Pulse *pulse = context;
+  for (int64_t next = 0; !pulse->stops; pause_briefly()) {
+    if (now_milliseconds() < next) continue;
+    next = now_milliseconds() + HELLO_MILLISECONDS;
+    natsMsg *answer = NULL;
+    natsConnection_RequestString(&answer, pulse->connection, HELLO_SUBJECT, pulse->hello.text,
+                                 HELLO_MILLISECONDS);
+    natsMsg_Destroy(answer);
+    pthread_mutex_lock(&pulse->lock);
+    if (*pulse->job.text) natsConnection_PublishString(pulse->connection, pulse->job.text, "+WPI");
+    pthread_mutex_unlock(&pulse->lock);
+  }
+  return NULL;
+}
+
+static Phrase hello_of(const Fake *fake, bool leaving) {
+  return phrase("{\"name\":\"fake\",\"rules_version\":%d,\"slots\":%d,\"leaving\":%s}",
+                fake->rules_version, fake->slots, leaving ? "true" : "false");
+}
+
+static void start_pulse(Fake *fake) {
+  fake->pulse = malloc(sizeof *fake->pulse);
+  ck_assert_ptr_nonnull(fake->pulse);
+  *fake->pulse = (struct Pulse){.connection = fake->connection,
+                                .hello = hello_of(fake, false),
+                                .lock = PTHREAD_MUTEX_INITIALIZER};
+  ck_assert_int_eq(pthread_create(&fake->pulse->thread, NULL, beat, fake->pulse), 0);
+}
+
+static void stop_pulse(Fake *fake) {
+  if (!fake->pulse) return;
+  fake->pulse->stops = true;
+  ck_assert_int_eq(pthread_join(fake->pulse->thread, NULL), 0);
+  free_pointer(&fake->pulse);
+}
 
 Fake fake_open(const Cluster *cluster, Role role, int slots) {
   Fake fake = {.slots = slots, .rules_version = RULES_VERSION};
@@ -16,6 +65,7 @@ Fake fake_open(const Cluster *cluster, Role role, int slots) {
 }
 
 void fake_close(Fake *fake) {
+  stop_pulse(fake);
   natsSubscription_Destroy(fake->queue);
   jsCtx_Destroy(fake->stream);
   natsConnection_Destroy(fake->connection);
@@ -34,10 +84,8 @@ const char *fake_ask(Fake *fake, const char *subject, const char *question) {
 }
 
 const char *fake_hello(Fake *fake, bool leaving) {
-  fake->next_hello = now_milliseconds() + HELLO_MILLISECONDS;
-  return fake_ask(fake, HELLO_SUBJECT,
-                  str("{\"name\":\"fake\",\"rules_version\":%d,\"slots\":%d,\"leaving\":%s}",
-                      fake->rules_version, fake->slots, leaving ? "true" : "false"));
+  if (leaving) stop_pulse(fake);
+  return fake_ask(fake, HELLO_SUBJECT, hello_of(fake, leaving).text);
 }
 
 static void join_queue(Fake *fake) {
@@ -51,10 +99,12 @@ static void join_queue(Fake *fake) {
 natsMsg *fake_take(Fake *fake) {
   natsMsgList jobs = {0};
   if (!fake->queue) join_queue(fake);
-  do {
-    if (now_milliseconds() >= fake->next_hello) fake_hello(fake, false);
-  } while (natsSubscription_Fetch(&jobs, fake->queue, 1, HELLO_MILLISECONDS, NULL) != NATS_OK);
+  if (!fake->pulse) start_pulse(fake);
+  AWAIT(natsSubscription_Fetch(&jobs, fake->queue, 1, HELLO_MILLISECONDS, NULL) == NATS_OK);
   natsMsg *job = jobs.Msgs[0];
+  pthread_mutex_lock(&fake->pulse->lock);
+  fake->pulse->job = phrase("%s", natsMsg_GetReply(job));
+  pthread_mutex_unlock(&fake->pulse->lock);
   jobs.Msgs[0] = NULL;
   natsMsgList_Destroy(&jobs);
   return job;

@@ -10,7 +10,7 @@ typedef struct {
   jsCtx *stream;
   natsSubscription *queue;
   int slots, rules_version; /* what it says of itself as a worker */
-  int64_t next_hello;
+  struct Pulse *pulse;      /* from its first job on */
 } Fake;
 
 #define assert_nats(call) ck_assert_str_eq(natsStatus_GetText(call), natsStatus_GetText(NATS_OK))
@@ -23,7 +23,7 @@ void fake_close(Fake *fake);
 const char *fake_ask(Fake *fake, const char *subject, const char *question);
 const char *fake_hello(Fake *fake, bool leaving);
 
-/* Waits for a job, saying hello meanwhile. */
+/* Waits for a job. From then on a thread says hello and extends the job, as a real worker does. */
 natsMsg *fake_take(Fake *fake);
 const char *ticket_of(const natsMsg *job);
 /* Returns the daemon's answer. */

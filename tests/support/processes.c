@@ -33,6 +33,13 @@ Processes descendants_of(pid_t ancestor) {
   return found;
 }
 
+const char *descendant_names(pid_t ancestor) {
+  const Processes all = descendants_of(ancestor);
+  const char *files = "/dev/null";
+  for (size_t i = 0; i < all.count; ++i) files = str("%s /proc/%d/comm", files, all.pids[i]);
+  return str("\n%s", sh("cat %s | sort", files).out);
+}
+
 int count_descriptors(pid_t pid) {
   return (int)strtol(sh_ok("ls /proc/%d/fd | wc -l", pid), NULL, 10);
 }

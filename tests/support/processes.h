@@ -11,6 +11,8 @@ typedef struct {
 
 Processes children_of(pid_t parent);
 Processes descendants_of(pid_t ancestor);
+/* Their names, sorted, one to a line and with a line end before the first too. */
+const char *descendant_names(pid_t ancestor);
 
 int count_descriptors(pid_t pid);
 

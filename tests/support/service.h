@@ -15,7 +15,7 @@
   "GpuSimulator &gpu, MatrixMemoryAllocator allocator)"
 
 typedef struct {
-  const char *options; /* for `serve`; may be NULL */
+  const char *options; /* for `serve`; by default two workers */
   bool as_ordinary_user;
   const char *data; /* by default temp("home/data") */
   const char *call; /* by default program(as_ordinary_user) */
