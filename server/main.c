@@ -114,11 +114,16 @@ static bool commit_with_output(Call *call) {
          fail(&call->error, "%s; nothing was stored, whatever was printed", call->error.text);
 }
 
+static Exit run_command(Call *call) {
+  const Exit status = call->command->run(call);
+  return status == EXIT_REFUSED && call->is_broken ? EXIT_BROKEN : status;
+}
+
 static Exit run_with_store(Call *call) {
   const Access access = call->command->access;
   if (access == WRITES) store_begin_on_use(call->store);
   if (access == READS || access == EXPORTS) store_begin_reading(call->store);
-  const Exit status = call->command->run(call);
+  const Exit status = run_command(call);
   const bool keeps =
       (access == WRITES || access == EXPORTS) && status == EXIT_DONE && !call->is_dry_run;
   if (keeps && access == EXPORTS) {
@@ -126,8 +131,7 @@ static Exit run_with_store(Call *call) {
     store_begin(call->store);
   }
   if (!keeps) store_rollback(call->store);
-  if (keeps ? commit_with_output(call) : store_check(call->store, &call->error))
-    return status == EXIT_REFUSED && call->is_broken ? EXIT_BROKEN : status;
+  if (keeps ? commit_with_output(call) : store_check(call->store, &call->error)) return status;
   text_free(&call->out);
   return EXIT_BROKEN;
 }
@@ -147,7 +151,7 @@ static Exit run(Call *call, char **words) {
     return EXIT_DONE;
   }
   call->folder = data_folder_choose(call->folder);
-  if (call->command->access <= OWN_DATA) return call->command->run(call);
+  if (call->command->access <= OWN_DATA) return run_command(call);
   call->store = store_open(call->folder, STORE_MUST_EXIST, &call->error);
   return call->store ? run_with_store(call) : EXIT_BROKEN;
 }

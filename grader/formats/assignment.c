@@ -23,7 +23,7 @@ bool schedule_grant(const Schedule *schedule, int64_t until, Grant *grant, Error
 }
 
 Schedule schedule_extended(Schedule schedule, Grant grant) {
-  const int64_t before = schedule.due ? schedule.due : schedule.closes;
+  const int64_t before = schedule_deadline(&schedule);
   const int64_t gained = grant.until > before ? grant.until - before : 0;
   if (schedule.due) schedule.due += gained;
   if (schedule.closes) schedule.closes += gained;
@@ -32,7 +32,7 @@ Schedule schedule_extended(Schedule schedule, Grant grant) {
 }
 
 bool schedule_is_frozen(const Schedule *schedule, int64_t now) {
-  const int64_t end = schedule->closes ? schedule->closes : schedule->due;
+  const int64_t end = schedule_end(schedule);
   return schedule->freeze && now >= schedule->freeze && (!end || now <= end);
 }
 

@@ -35,6 +35,16 @@ static inline bool assignment_takes(const Assignment *assignment, Language langu
   return assignment->languages >> language & 1;
 }
 
+/* The last second on time, and the last that matters at all. With only one of `due` and `closes`
+ * both are that one, and with neither they are 0. */
+static inline int64_t schedule_deadline(const Schedule *schedule) {
+  return schedule->due ? schedule->due : schedule->closes;
+}
+
+static inline int64_t schedule_end(const Schedule *schedule) {
+  return schedule->closes ? schedule->closes : schedule->due;
+}
+
 /* A student's own due and closing times; 0 for none. */
 typedef struct {
   int64_t until, closes;

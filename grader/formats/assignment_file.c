@@ -245,7 +245,7 @@ static bool check_schedule(const Reading *reading, const Schedule *times) {
          check_order(reading, "due", times->due, "closes", times->closes) &&
          check_order(reading, "opens", times->opens, "freeze", times->freeze) &&
          check_order(reading, "freeze", times->freeze, times->closes ? "closes" : "due",
-                     times->closes ? times->closes : times->due);
+                     schedule_end(times));
 }
 
 static int first_line_of(const Reading *reading, const char *const *names) {

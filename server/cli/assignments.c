@@ -8,11 +8,6 @@
 #include "server/store/grades.h"
 #include "server/store/rejudges.h"
 
-static bool read_file(Call *call, AssignmentFile *file) {
-  return lookup_file(call, call->operands[0]) &&
-         assignment_file_read(call->operands[0], file, &call->error);
-}
-
 static void store_texts(Call *call, const AssignmentFile *file) {
   assignments_set_texts(call->store, file->assignment.id, text_string(&file->statement),
                         text_string(&file->starter));
@@ -21,7 +16,7 @@ static void store_texts(Call *call, const AssignmentFile *file) {
 static Exit add(Call *call) {
   AUTO_ASSIGNMENT_FILE AssignmentFile file = {0};
   Assignment taken;
-  if (!read_file(call, &file)) return EXIT_REFUSED;
+  if (!lookup_assignment_file(call, call->operands[0], &file)) return EXIT_REFUSED;
   if (assignments_find(call->store, file.assignment.name, &taken))
     return refused(
         call, "there is an assignment '%s' already; change it with `attnjudge assignment update`",
@@ -72,7 +67,8 @@ static Exit revise(Call *call, const Assignment *current, Assignment *wanted) {
 static Exit update(Call *call) {
   AUTO_ASSIGNMENT_FILE AssignmentFile file = {0};
   Assignment current, *wanted = &file.assignment;
-  if (!read_file(call, &file) || !lookup_assignment(call, wanted->name, &current))
+  if (!lookup_assignment_file(call, call->operands[0], &file) ||
+      !lookup_assignment(call, wanted->name, &current))
     return EXIT_REFUSED;
   const Assignment intended = assignment_as_intended(call->store, &current);
   if (rules_share_data(&wanted->rules, &intended.rules)) {

@@ -1,7 +1,5 @@
 /* Tells a TA whether a problem can be solved, and whether it is worth solving. */
 #include <math.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "grader/formats/assignment_file.h"
 #include "grader/formats/report_json.h"
@@ -108,12 +106,6 @@ static void write_text(const cJSON *json, const Findings *findings, int datasets
       text_printf(out, "warning: %s\n", warning->valuestring);
 }
 
-/* Naming no file is a wrong call, while a mistake in the file is a finding. */
-static bool is_readable_file(const char *path) {
-  struct stat file;
-  return access(path, R_OK) == 0 && stat(path, &file) == 0 && !S_ISDIR(file.st_mode);
-}
-
 static Exit check(Call *call) {
   AUTO_ASSIGNMENT_FILE AssignmentFile file = {0};
   AUTO_TEXT Text source = {0};
@@ -121,8 +113,7 @@ static Exit check(Call *call) {
   int64_t datasets = 5;
   Job job;
   if (!call_integer(call, "--datasets", 1, 1000, &datasets)) return EXIT_BROKEN;
-  if (!assignment_file_read(call->operands[0], &file, &call->error))
-    return is_readable_file(call->operands[0]) ? EXIT_REFUSED : EXIT_BROKEN;
+  if (!lookup_assignment_file(call, call->operands[0], &file)) return EXIT_REFUSED;
   const Exit status =
       desk_read_job(call->operands[1], &file.assignment, &source, &job, &call->error);
   if (status != EXIT_DONE) return status;

@@ -25,7 +25,7 @@ static void report_activity(const User *user, Activity activity) {
 }
 
 static void report_timing(const User *user, Standing standing) {
-  const int64_t end = standing.schedule.closes ? standing.schedule.closes : standing.schedule.due;
+  const int64_t end = schedule_end(&standing.schedule);
   if (standing.is_extended && time_now() <= end)
     remark("extended: %s may still submit until %s", user->name, phrase_time(end).text);
   if (standing.too_late)

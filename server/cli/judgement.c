@@ -8,7 +8,7 @@
 /* An extension to the usual deadline is none. */
 static bool read_grant(Call *call, const char *text, const Assignment *assignment, Grant *grant) {
   const Schedule *schedule = &assignment->schedule;
-  const int64_t usual = schedule->due ? schedule->due : schedule->closes;
+  const int64_t usual = schedule_deadline(schedule);
   int64_t until;
   if (!lookup_time(call, text, assignment, AS_DEADLINE, &until)) return false;
   if (!usual) return fail(&call->error, "'%s' has no deadline to extend", assignment->name);

@@ -1,6 +1,7 @@
 #include "server/cli/lookup.h"
 
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "server/course/table.h"
@@ -30,6 +31,13 @@ bool lookup_user(Call *call, const char *name, User *user) {
 bool lookup_file(Call *call, const char *path) {
   return access(path, R_OK) == 0 || fail_errno(&call->error, "cannot read %s", path) ||
          call_break(call);
+}
+
+bool lookup_assignment_file(Call *call, const char *path, AssignmentFile *file) {
+  struct stat facts;
+  return lookup_file(call, path) &&
+         (assignment_file_read(path, file, &call->error) ||
+          (stat(path, &facts) == 0 && S_ISDIR(facts.st_mode) && call_break(call)));
 }
 
 bool lookup_time(Call *call, const char *text, const Assignment *assignment, TimeKind kind,

@@ -3,6 +3,7 @@
 #ifndef SERVER_CLI_LOOKUP_H
 #define SERVER_CLI_LOOKUP_H
 
+#include "grader/formats/assignment_file.h"
 #include "grader/formats/times.h"
 #include "server/cli/command.h"
 #include "server/gradebook/gradebook.h"
@@ -19,6 +20,7 @@ bool lookup_chosen_assignment(Call *call, Assignment *assignment);
 bool lookup_user(Call *call, const char *name, User *user);
 /* A file that cannot be read, or a time that is not even well formed, makes it a wrong call. */
 bool lookup_file(Call *call, const char *path);
+bool lookup_assignment_file(Call *call, const char *path, AssignmentFile *file);
 bool lookup_time(Call *call, const char *text, const Assignment *assignment, TimeKind kind,
                  int64_t *seconds);
 /* Reads a gradebook. Where it has only an email, the user who has that email gives the login. */

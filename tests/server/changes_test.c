@@ -155,6 +155,7 @@ static const char *const WRONG_CALLS[][2] = {
     {"roster import missing.csv", "cannot read missing.csv"},
     {"roster import " EXAMPLE " --email-domain https://example.edu", "such as example.edu"},
     {"assignment add missing.ini", "cannot read missing.ini"},
+    {"assignment add examples", "examples"},
     {"assignment update missing.ini", "cannot read missing.ini"},
     {"assignment dataset lab missing", "cannot read missing"},
     {"export grades --into missing.csv", "cannot read missing.csv"},

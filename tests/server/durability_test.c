@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "tests/support/client.h"
+#include "tests/support/course.h"
 #include "tests/support/processes.h"
 
 enum { BURST = 6, CYCLES_A_MOVE = 300 * 512 };
@@ -16,10 +17,6 @@ enum { BURST = 6, CYCLES_A_MOVE = 300 * 512 };
 static int post_numbered(const Service *service, const char *token, int number) {
   return client_post(service, token, "", str("Idempotency-Key: %d\r\n", number),
                      source_with_moves(number));
-}
-
-static void await_empty_queue(Service *service) {
-  AWAIT(strcmp(sql(service, "SELECT count(*) FROM jobs"), "0") == 0);
 }
 
 static void kill_a_worker(const Service *service, unsigned *seed) {
@@ -58,7 +55,7 @@ START_TEST(every_accepted_submission_survives_random_kills) {
   unsigned seed = 1;
   for (int round = 0; round < kills; ++round) {
     survive_one_kill(&service, token, round * BURST, round % 2, &seed, ids);
-    if (round % 3 == 2) await_empty_queue(&service); /* or one job could be hit three times */
+    if (round % 3 == 2) await_queue(&service); /* or one job could be hit three times */
   }
   for (int number = 0; number < total; ++number)
     assert_at(await_submission(&service, token, ids[number]), "cycles",
@@ -78,12 +75,6 @@ static bool is_running(const Service *service, const char *token, int id) {
                 "running") == 0;
 }
 
-static int occurrences(const char *text, const char *part) {
-  int count = 0;
-  for (; (text = strstr(text, part)); ++text) ++count;
-  return count;
-}
-
 START_TEST(a_job_that_kills_its_worker_three_times_blocks_nobody) {
   Service service = {.options = "--workers 1"};
   service_start(&service);
@@ -94,7 +85,7 @@ START_TEST(a_job_that_kills_its_worker_three_times_blocks_nobody) {
   for (int deaths = 1; deaths <= 3; ++deaths) {
     AWAIT(is_running(&service, token, 1));
     kill_a_worker(&service, &seed);
-    AWAIT(occurrences(service_log(&service), "its worker died") == deaths);
+    AWAIT(count_of(service_log(&service), "its worker died") == deaths);
   }
   assert_at(await_submission(&service, token, 1), "status", "server_error");
   assert_at(await_submission(&service, token, 2), "error_rate", "0");
@@ -178,7 +169,7 @@ START_TEST(jobs_wait_while_the_scratch_disk_is_full) {
   assert_has(sh("head -c 64M /dev/zero >%s", temp("scratch/ballast")).err, "No space left");
   ck_assert_int_eq(post(&service, token, EXAMPLE, "").status, 202);
   /* The daemon writes this line itself, so by then it knows that the replacement has failed too. */
-  AWAIT(occurrences(service_log(&service), "is gone") >= 2);
+  AWAIT(count_of(service_log(&service), "is gone") >= 2);
   assert_has(service_log(&service), "has under 8 MiB free");
   assert_refused(get(&service, NULL, "/healthz"), 503, "no worker");
   sh_ok("rm %s", temp("scratch/ballast"));

@@ -129,9 +129,3 @@ void assert_each_graded_once(Cluster *cluster, int count) {
                        "(SELECT count(*) FROM jobs) FROM results"),
                    str("%d|%d|%d|%d/%d|0", count, count, count, count, count));
 }
-
-int count_of(const char *text, const char *part) {
-  int count = 0;
-  for (; (text = strstr(text, part)); ++text) ++count;
-  return count;
-}

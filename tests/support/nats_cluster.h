@@ -48,6 +48,4 @@ void post_to_lab(const Cluster *cluster, const char *token, const char *file);
 /* Asserts that there are so many submissions, each with one result, which has full marks. */
 void assert_each_graded_once(Cluster *cluster, int count);
 
-int count_of(const char *text, const char *part);
-
 #endif

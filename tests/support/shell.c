@@ -154,4 +154,10 @@ const char *program(bool as_ordinary_user) {
              temp("attnjudge"));
 }
 
+int count_of(const char *text, const char *part) {
+  int count = 0;
+  for (; (text = strstr(text, part)); ++text) ++count;
+  return count;
+}
+
 void pause_briefly(void) { usleep(10 * 1000); }

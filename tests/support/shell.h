@@ -48,4 +48,6 @@ const char *program(bool as_ordinary_user);
   while (!(condition)) pause_briefly()
 void pause_briefly(void);
 
+int count_of(const char *text, const char *part);
+
 #endif
