@@ -100,12 +100,6 @@ $(BUILD)/main/tests/%_test.o: C += -O0
 $(BUILD)/main/sandbox/box.o: $(BUILD)/launcher
 $(BUILD)/main/grader/run/execution.o: $(BUILD)/host $(BUILD)/rater
 $(BUILD)/main/grader/run/toolchain.o: $(wildcard sim/solution/simulator.h sim/solution/tiles.h sim/solution/*.hpp)
-PAGE_FOLDERS := server/pages server/pages/staff
-PAGE_FILES := $(sort $(wildcard $(foreach type,js css html svg,$(PAGE_FOLDERS:=/*.$(type)))))
-page_row = X(page_$(subst /,_,$(subst .,_,$(1))),"$(1)",TYPE_$(subst .,,$(suffix $(1))))
-$(BUILD)/main/server/http/routes.o: $(PAGE_FOLDERS) $(PAGE_FILES)
-$(BUILD)/main/server/http/routes.o tidy/server/http/routes.c: \
-  COMMON += -D'EACH_PAGE_FILE(X)=$(foreach file,$(PAGE_FILES:server/pages/%=%),$(call page_row,$(file)))'
 $(BUILD)/main/server/course/operations/openapi.o: server/course/operations/replies.json
 $(BUILD)/main/server/course/assignments/labs.o: $(wildcard examples/labs/*/*)
 $(BUILD)/main/server/store/schema.o: schema.sql $(wildcard server/store/migrations/*)
@@ -130,5 +124,6 @@ clean:
 	rm -rf $(BUILD)
 
 include grader/kit/kit.mk
+include server/pages/pages.mk
 include deploy/install.mk
 include tests/targets.mk

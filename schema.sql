@@ -193,9 +193,10 @@ CREATE TABLE overrides (
 -- What holds for the whole term. It has one row.
 CREATE TABLE course (
   id         INTEGER PRIMARY KEY CHECK (id = 1),
-  late_days  INTEGER NOT NULL  -- each student's pool
+  late_days  INTEGER NOT NULL,  -- each student's pool
+  timezone   TEXT NOT NULL DEFAULT ''  -- that new assignments get
 ) STRICT;
-INSERT INTO course VALUES (1, 0);
+INSERT INTO course (id, late_days) VALUES (1, 0);
 
 CREATE TABLE excusals (
   assignment_id  INTEGER NOT NULL REFERENCES assignments ON DELETE CASCADE,
@@ -213,6 +214,23 @@ CREATE TABLE marks (
   submission_id  INTEGER,  -- the one that counted when it was given
   audit_id       INTEGER,  -- the entry that gave it, and so its author
   PRIMARY KEY (assignment_id, user_id, reason)
+) STRICT, WITHOUT ROWID;
+
+-- An item that a student gets is a mark, with its name as the reason and with its points.
+CREATE TABLE rubric (
+  id             INTEGER PRIMARY KEY,
+  assignment_id  INTEGER NOT NULL REFERENCES assignments ON DELETE CASCADE,
+  name           TEXT NOT NULL COLLATE NOCASE,
+  points         REAL NOT NULL,
+  UNIQUE (assignment_id, name)
+) STRICT;
+
+-- The submission that staff have finished marking. If another comes to count, it is unmarked.
+CREATE TABLE marked (
+  assignment_id  INTEGER NOT NULL REFERENCES assignments ON DELETE CASCADE,
+  user_id        INTEGER NOT NULL REFERENCES users,
+  submission_id  INTEGER NOT NULL,
+  PRIMARY KEY (assignment_id, user_id)
 ) STRICT, WITHOUT ROWID;
 
 CREATE TABLE comments (
@@ -370,6 +388,8 @@ CREATE TRIGGER excusal_added AFTER INSERT ON excusals
 CREATE TRIGGER excusal_removed AFTER DELETE ON excusals
   BEGIN INSERT INTO stale_grades VALUES (OLD.assignment_id, OLD.user_id) ON CONFLICT DO NOTHING; END;
 CREATE TRIGGER mark_added AFTER INSERT ON marks
+  BEGIN INSERT INTO stale_grades VALUES (NEW.assignment_id, NEW.user_id) ON CONFLICT DO NOTHING; END;
+CREATE TRIGGER mark_changed AFTER UPDATE ON marks
   BEGIN INSERT INTO stale_grades VALUES (NEW.assignment_id, NEW.user_id) ON CONFLICT DO NOTHING; END;
 CREATE TRIGGER mark_removed AFTER DELETE ON marks
   BEGIN INSERT INTO stale_grades VALUES (OLD.assignment_id, OLD.user_id) ON CONFLICT DO NOTHING; END;

@@ -50,7 +50,11 @@ bool bundle_add_file(Bundle *files, const char *path, size_t most, Error *error)
 bool bundle_get_text(const Bundle *files, const char *path, Text *out, Error *error) {
   const Bytes bytes = bundle_get(files, path);
   if (!bytes.start) return fail(error, "%s was not sent", path);
-  return text_decode(bytes, out, error) || fail(error, "cannot read %s: %s", path, error->text);
+  if (!binary_kind(bytes) && !text_decode(bytes, out, error))
+    return fail(error, "cannot read %s: %s", path, error->text);
+  return (!binary_kind(bytes) && strlen(text_string(out)) == out->length) ||
+         fail(error, "%s is %s, not text; save it as plain text in UTF-8", path,
+              binary_kind(bytes) ? binary_kind(bytes) : "a binary file");
 }
 
 void bundle_add_integer(Bundle *bundle, const char *name, int64_t number) {

@@ -16,6 +16,9 @@ Encoding encoding_of(Bytes bytes, const char *given);
 /* False if the bytes are not in the first encoding, or a character is missing from the second. */
 bool encoding_convert(const char *from, const char *to, Bytes bytes, Text *out);
 
+/* Such as "a PDF", if the bytes start as a kind of file that people mistake for text; else NULL. */
+const char *binary_kind(Bytes bytes);
+
 /* Adds source code as UTF-8 with no mark, and with "\n" for each kind of line end. Bytes that are
  * in no known encoding stay as they are, since a compiler takes any in a comment. */
 bool text_decode(Bytes bytes, Text *out, Error *error);

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <grp.h>
+#include <sched.h>
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -53,12 +54,29 @@ static bool die_with_parent(pid_t parent) {
   return prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == parent;
 }
 
+/* Linux may give each new session an equal share of the processor, whatever its priority. It lets
+ * others than root lower ten shares a second, so a failure is no error; in a cgroup with a CPU
+ * weight, as the systemd units have, there are no such shares. */
+static void keep_idle_priority(void) {
+  if (sched_getscheduler(0) != SCHED_IDLE) return;
+  AUTO_CLOSE int share = open("/proc/self/autogroup", O_WRONLY | O_CLOEXEC);
+  if (share >= 0) write_fully(share, "19", 2);
+}
+
+static bool start_session(const Spawn *how) {
+  if (setsid() < 0 ||
+      (how->uses_idle_time && sched_setscheduler(0, SCHED_IDLE, &(struct sched_param){0}) != 0))
+    return false;
+  keep_idle_priority();
+  return true;
+}
+
 static void exec_child(const Spawn *how, pid_t parent, int failure) {
   int program = how->program;
   char *const *argv = (char *const *)how->argv, *const *environment =
                                                     (char *const *)how->environment;
   if (move_up(&failure) && (program < 0 || move_up(&program)) && arrange_descriptors(how) &&
-      setsid() >= 0 && reset_signals() && (!how->drops_root || drop_root()) &&
+      start_session(how) && reset_signals() && (!how->drops_root || drop_root()) &&
       (how->outlives_parent || die_with_parent(parent))) {
     if (program >= 0) fexecve(program, argv, environment);
     if (program < 0) execve(argv[0], argv, environment);

@@ -17,6 +17,7 @@ typedef struct {
   size_t fd_count;
   bool drops_root;
   bool outlives_parent; /* for one that notices the death by itself, and has to clean up */
+  bool uses_idle_time;  /* it and all that it starts run only when nothing else wants to */
 } Spawn;
 
 bool spawn(const Spawn *how, pid_t *pid, Error *error);

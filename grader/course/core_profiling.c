@@ -28,12 +28,33 @@ void profile_cores(Replay *replay, Step step, Stretch stretch) {
   Profiler *profiler = &replay->profiler;
   track_add(&profiler->tracks[COMPUTE], since_last_step(replay, &step, stretch));
   if (step.op == OP_BARRIER) {
+    profiler->cores->earlier_barrier = profiler->cores->barrier;
+    profiler->cores->barrier = profiler->step;
     count_barrier(profiler->cores, &step, replay->machine.last_arrived);
     for (size_t core = 0; core < replay->machine.core_count; ++core)
       track_add(&profiler->cores->tracks[core], stretch);
   } else if (INSTRUCTIONS[step.op].queue == COMPUTE) {
+    if (step.op != OP_RELEASE) profiler->cores->worked[step.core] = profiler->step;
     track_add(&profiler->cores->tracks[step.core], stretch);
   }
+}
+
+void profile_note_core(const Replay *replay, Stay *stay, Step step) {
+  if (stay->used < replay->profiler.cores->barrier) stay->user = NO_CORE;
+  if (INSTRUCTIONS[step.op].queue != COMPUTE) return;
+  stay->user = stay->user == NO_CORE || stay->user == step.core ? step.core : SEVERAL_CORES;
+}
+
+/* Another core may raise the peak just before a release that could not have come sooner. */
+void profile_note_release(Replay *replay, Step step) {
+  const CoreProfiler *cores = replay->profiler.cores;
+  Stay *stay = &replay->facts[step.call->a].block->stay;
+  const uint32_t worked = cores->worked[step.core];
+  const bool is_prompt =
+      stay->user == SEVERAL_CORES
+          ? stay->used > cores->earlier_barrier && worked < cores->barrier
+          : stay->user == step.core && stay->used > cores->barrier && worked <= stay->used;
+  if (is_prompt) stay->used = replay->profiler.step;
 }
 
 static BarrierCost cost_of(const Replay *replay, const BarrierSite *barrier) {

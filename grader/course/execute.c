@@ -119,13 +119,14 @@ static inline void run_kernel(Replay *replay, const Step *step, Block *out) {
 }
 
 static inline Stay stay_from_now(const Replay *replay, Site made_site, Site site) {
-  return (Stay){replay->profiler.step, replay->profiler.step, made_site, site};
+  return (Stay){replay->profiler.step, replay->profiler.step, made_site, site, NO_CORE};
 }
 
-static inline void note_use(Replay *replay, MatrixId id, Site site) {
+static inline void note_use(Replay *replay, MatrixId id, const Step *step) {
   Stay *stay = &replay->facts[id].block->stay;
+  if (!LIKELY(!replay->profiler.cores)) profile_note_core(replay, stay, copy_of(step));
   stay->used = replay->profiler.step;
-  stay->used_site = site;
+  stay->used_site = step->call->site;
 }
 
 static inline bool compute(Replay *replay, const Step *step) {
@@ -155,6 +156,7 @@ static inline bool compute(Replay *replay, const Step *step) {
     replay->serials[instruction->queue] += 2;
     block->serial = replay->serials[instruction->queue];
     block->stay = stay_from_now(replay, call->site, call->site);
+    if (instruction->queue == COMPUTE) block->stay.user = step->core;
   } else {
     block->serial = target->block->serial;
     block->stay = target->block->stay;
@@ -209,14 +211,15 @@ static inline void add_to_fingerprint(Replay *replay, const Step *step) {
 static inline bool execute(Replay *replay, const Step *step) {
   const Record *call = step->call;
   if (INSTRUCTIONS[step->op].operands > 0 && step->op != OP_RELEASE)
-    note_use(replay, call->a, call->site);
-  if (INSTRUCTIONS[step->op].operands > 1) note_use(replay, call->b, call->site);
+    note_use(replay, call->a, step);
+  if (INSTRUCTIONS[step->op].operands > 1) note_use(replay, call->b, step);
   switch (step->op) {
   case OP_TO_SRAM:
   case OP_TO_HBM: move(replay, step); return true;
   case OP_BARRIER: return true;
   case OP_RELEASE:
     *counter(replay, step->from) -= bytes_after(step);
+    if (!LIKELY(!replay->profiler.cores)) profile_note_release(replay, copy_of(step));
     if (step->from == IN_SRAM) profile_leave_sram(replay, call->a);
     matrix_discard(replay, call->a, FATE_RELEASED, call->site);
     return true;
@@ -236,6 +239,7 @@ static inline void raise_sram_peak(Replay *replay, Site site) {
   replay->peak.sram = replay->used.sram;
   Profiler *profiler = &replay->profiler;
   profiler->peak_step = profiler->step;
+  if (profiler->cores) profiler->cores->barrier_before_peak = profiler->cores->barrier;
   profiler->peak_site = site;
   profiler->peak_round = replay->round;
   profiler->peak_cycle = replay->machine.clock;

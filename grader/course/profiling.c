@@ -2,11 +2,17 @@
 
 #include <string.h>
 
+/* A release by one of several cores that read a matrix would race with the others. */
+static bool could_be_gone(const Profiler *profiler, const Stay *stay) {
+  return stay->used <
+         (stay->user == SEVERAL_CORES ? profiler->cores->barrier_before_peak : profiler->peak_step);
+}
+
 void profile_tally(Replay *replay, MatrixId id) {
   Profiler *profiler = &replay->profiler;
   const Stay *stay = &replay->facts[id].block->stay;
   const int64_t bytes = bytes_of(replay, id);
-  const uint32_t idle_after = stay->used < profiler->peak_step ? stay->used_site + 1 : 0;
+  const uint32_t idle_after = could_be_gone(profiler, stay) ? stay->used_site + 1 : 0;
   profiler->tallied_matrices++;
   profiler->tallied_bytes += bytes;
   if (idle_after) profiler->idle_bytes += bytes;
@@ -16,6 +22,7 @@ void profile_tally(Replay *replay, MatrixId id) {
       *tally = (Tally){profiler->peak_step, stay->made_site, idle_after, 0, 0, 0};
     if (tally->made_site != stay->made_site || tally->idle_after != idle_after) continue;
     if (!tally->name) tally->name = replay->facts[id].name;
+    tally->needs_barrier |= stay->user == SEVERAL_CORES;
     tally->matrices++;
     tally->bytes += bytes;
     return;
@@ -58,6 +65,7 @@ static Holding holding_of(const Replay *replay, const Tally *tally, bool idle) {
                      .release_after = line_of(replay, last_use),
                      .callers = callers_of(replay, tally->made_site),
                      .release_after_callers = callers_of(replay, last_use)};
+  if (idle && tally->needs_barrier) FORMAT(holding.release_at, "barrier");
   const char *name = names_get(&replay->trace.names, tally->name);
   if (name) FORMAT(holding.name, "%s", phrase_clean_string(name).text);
   return holding;

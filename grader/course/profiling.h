@@ -10,6 +10,9 @@ void profile_finish(Replay *replay);
 
 /* core_profiling.c is told of each step in which a core ran, once the machine has applied it. */
 APART void profile_cores(Replay *replay, Step step, Stretch stretch);
+/* These two come before the step: one that uses a matrix, and one that releases it. */
+APART void profile_note_core(const Replay *replay, Stay *stay, Step step);
+APART void profile_note_release(Replay *replay, Step step);
 void profile_write_cores(const Replay *replay, Profile *profile);
 
 /* least_cycles.c gives 0 where the tolerance is too loose for its argument to hold. */

@@ -5,28 +5,6 @@
 
 #include "base/encoding.h"
 
-static const char *binary_kind(Bytes bytes) {
-  static const char *const SIGNATURES[][2] = {
-      {"PK\3\4", "a zip archive or an office document"},
-      {"%PDF-", "a PDF"},
-      {"\177ELF", "a compiled program"},
-      {"MZ\x90", "a compiled program"},
-      {"\xCF\xFA\xED\xFE", "a compiled program"},
-      {"\x1F\x8B", "a gzip archive"},
-      {"Rar!", "a RAR archive"},
-      {"7z\xBC\xAF", "a 7z archive"},
-      {"{\\rtf", "rich text"},
-      {"\x89PNG", "a picture"},
-      {"\xFF\xD8\xFF", "a picture"},
-  };
-  for (size_t i = 0; i < COUNT_OF(SIGNATURES); ++i) {
-    const size_t size = strlen(SIGNATURES[i][0]);
-    if (bytes_size(bytes) >= size && memcmp(bytes.start, SIGNATURES[i][0], size) == 0)
-      return SIGNATURES[i][1];
-  }
-  return NULL;
-}
-
 static bool is_only_a_name(const char *text) {
   const size_t length = strcspn(text, "\n");
   const bool one_line = !text[length + strspn(text + length, " \n")];

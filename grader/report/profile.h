@@ -50,6 +50,8 @@ typedef struct {
   char name[64]; /* of one of them; may be empty */
   int64_t matrices, floats;
   int64_t release_after; /* only for idle ones: the line of their last use */
+  char
+      release_at[8]; /* "barrier" if several cores used them, so that a release must wait for one */
   Callers callers, release_after_callers;
 } Holding;
 

@@ -135,7 +135,7 @@ static void write_holding(const Holding *holding, Text *out) {
   text_add_string(out, " from ");
   write_place(holding->line, &holding->callers, out);
   if (holding->release_after) {
-    text_add_string(out, ": release after ");
+    text_printf(out, ": release after %s", *holding->release_at ? "the barrier that follows " : "");
     write_place(holding->release_after, &holding->release_after_callers, out);
   }
   text_add_string(out, "\n");

@@ -72,6 +72,17 @@ typedef struct {
   int64_t cycles, max_hbm, max_sram, wrong_elements, elements;
 } CaseResult;
 
+enum { MAX_MAPS = 16, MAP_CELLS = 1024 };
+
+/* Where an output is wrong. A cell stands for a block of elements, and is a character: '.' if all
+ * are right, 'U' or 'W' if all are unwritten or wrong, and else 'u' or 'w' if some are. */
+typedef struct {
+  char case_name[PROBLEM_NAME_SIZE], output[PROBLEM_NAME_SIZE + 16];
+  int64_t rows, columns, cell_rows, cell_columns;
+  int64_t wrong, unwritten;  /* elements; the first leaves out the second */
+  char cells[MAP_CELLS + 1]; /* row by row */
+} OutputMap;
+
 /* A sign that a solution could be wrong on other data. */
 typedef enum { EDGE_NONE, EDGE_TOLERANCE, EDGE_EXP, EDGE_DIVISOR, EDGE_RANGE, EDGE_KINDS } EdgeKind;
 
@@ -94,7 +105,9 @@ typedef struct {
   char fingerprint[33]; /* of the instructions, if it is graded and ran any */
   char dataflow[33];    /* of only what the answers depend on, whenever there is a fingerprint */
   CaseResult cases[MOST_CASES];
-  size_t case_count; /* 0 on the course's machine */
+  size_t case_count;        /* 0 on the course's machine */
+  OutputMap maps[MAX_MAPS]; /* only on practice data; shared evenly among the cases */
+  size_t map_count;
   size_t diagnostic_count;
   int64_t diagnostics_omitted;
   char log[LOG_SIZE];

@@ -117,6 +117,7 @@ static const Field HOLDING[] = {
     FIELD(Holding, matrices, INTEGER),
     FIELD(Holding, floats, INTEGER),
     FIELD(Holding, release_after, LINE),
+    OPTIONAL_FIELD(Holding, release_at, STRING),
     CALLERS_FIELD(Holding, callers),
     CALLERS_FIELD(Holding, release_after_callers),
     {0},
@@ -216,6 +217,14 @@ static const Field CASE_RESULT[] = {
     FIELD(CaseResult, elements, INTEGER), {0},
 };
 
+static const Field OUTPUT_MAP[] = {
+    FIELD(OutputMap, case_name, STRING),  FIELD(OutputMap, output, STRING),
+    FIELD(OutputMap, rows, INTEGER),      FIELD(OutputMap, columns, INTEGER),
+    FIELD(OutputMap, cell_rows, INTEGER), FIELD(OutputMap, cell_columns, INTEGER),
+    FIELD(OutputMap, wrong, INTEGER),     FIELD(OutputMap, unwritten, INTEGER),
+    FIELD(OutputMap, cells, STRING),      {0},
+};
+
 static const Field PROFILE[] = {
     LIST_FIELD(Profile, lines, line_count, LINE_COST),
     LIST_FIELD(Profile, calls, call_count, CALL_COST),
@@ -243,6 +252,7 @@ static const Field PROFILE_OF_REPORT[] = {OBJECT_FIELD(Report, profile, PROFILE)
 static const Field REPORT[] = {
     FIELD(Report, message, STRING),
     OPTIONAL_LIST(Report, cases, case_count, CASE_RESULT),
+    OPTIONAL_LIST(Report, maps, map_count, OUTPUT_MAP),
     LIST_FIELD(Report, diagnostics, diagnostic_count, DIAGNOSTIC),
     FIELD(Report, diagnostics_omitted, INTEGER),
     FIELD(Report, log, STRING),

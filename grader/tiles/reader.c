@@ -291,7 +291,10 @@ static void finish(Trace *trace, bool is_whole) {
     is_whole = (replay->is_case_open || open_case(replay)) && end_case(replay);
   if (!is_whole) return;
   trace_grade(trace, figures_of(trace->report));
-  if (is_reference(replay)) return;
+  if (is_reference(replay)) {
+    profile_write_aims(trace, timing_least_cycles(replay));
+    return;
+  }
   timing_write_profile(replay);
   advice_write(replay);
   values_write_fingerprints(replay);

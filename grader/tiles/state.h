@@ -109,11 +109,19 @@ static inline int64_t outermost_line(TileReplay *replay, NodeId id) {
 bool memory_check_block(TileReplay *replay, NodeId faulty);
 int64_t memory_room(const TileReplay *replay);
 
+static inline bool is_stored(const TileReplay *replay, size_t element) {
+  return element < replay->accesses.count && replay->accesses.stored[element];
+}
+
+/* maps.c adds the map of an output that has wrong elements, if the data is for practice. */
+void maps_add(TileReplay *replay, const Buffer *output, const float *got, const float *expected);
+
 /* timing.c */
 bool timing_start(TileReplay *replay, bool is_detailed);
 bool timing_add_block(TileReplay *replay);
 bool timing_end_kernel(TileReplay *replay);
 void timing_write_profile(TileReplay *replay);
+int64_t timing_least_cycles(const TileReplay *reference);
 
 /* advice.c is told of each kernel's cycles after its launch, and of each case's end. */
 void advice_weigh_kernel(TileReplay *replay, int64_t cycles);

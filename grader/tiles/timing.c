@@ -227,14 +227,13 @@ bool timing_end_kernel(TileReplay *replay) {
 
 /* A case takes a launch, and the time to store each output and to load each input that the
  * reference loads. Products are left out, since a mask may let a solution skip some. */
-static int64_t least_cycles(const TileReplay *replay) {
-  const Rules *rules = &replay->trace.rules;
+int64_t timing_least_cycles(const TileReplay *reference) {
+  const Rules *rules = &reference->trace.rules;
   const int64_t ports = rules->cores * rules->rates.port;
   const int64_t rate = ports < rules->rates.hbm ? ports : rules->rates.hbm;
   int64_t cycles = 0;
-  for (int64_t i = 0; i < replay->problem.case_count; ++i)
-    cycles +=
-        rules->rates.launch_cycles + divide_up(replay->reference->runs[i].least_traffic, rate);
+  for (int64_t i = 0; i < reference->problem.case_count; ++i)
+    cycles += rules->rates.launch_cycles + divide_up(reference->runs[i].least_traffic, rate);
   return cycles;
 }
 
@@ -259,5 +258,5 @@ void timing_write_profile(TileReplay *replay) {
     }
   }
   costs_write(&replay->costs, trace, tile_instruction_name, busy);
-  profile_write_aims(trace, least_cycles(replay));
+  profile_write_aims(trace, timing_least_cycles(replay->reference));
 }

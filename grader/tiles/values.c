@@ -51,7 +51,7 @@ static Unwritten find_unwritten(const TileReplay *replay, const Buffer *buffer) 
   for (size_t row = 0; row < buffer->shape.rows; ++row) {
     for (size_t column = 0; column < buffer->shape.columns; ++column) {
       const size_t element = buffer->start + row * buffer->shape.columns + column;
-      if (element < replay->accesses.count && replay->accesses.stored[element]) continue;
+      if (is_stored(replay, element)) continue;
       found.count++;
       if (row < found.top) found.top = row;
       if (column < found.left) found.left = column;
@@ -240,6 +240,7 @@ static void judge_output(TileReplay *replay, const Buffer *buffer, float *memory
   if (found.wrong && report->diagnostic_count == 0)
     warn_wrong(replay, buffer, buffer->start + found.first_wrong, got[found.first_wrong],
                wanted[found.first_wrong]);
+  if (found.wrong) maps_add(replay, buffer, got, wanted);
   result_now(replay)->elements += (int64_t)size;
   result_now(replay)->wrong_elements += (int64_t)found.wrong;
 }

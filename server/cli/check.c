@@ -234,11 +234,7 @@ const Command CHECK_COMMAND = {
 
 static Exit list_labs(Invocation *invocation) {
   AUTO_JSON cJSON *rows = cJSON_CreateArray();
-  for (const Lab *lab = LABS; lab->name; ++lab) {
-    cJSON *row = json_add_object(rows, NULL);
-    json_add_string(row, "name", lab->name);
-    json_add_string(row, "lesson", lab->lesson);
-  }
+  labs_to_json(rows);
   if (argument(invocation, "json"))
     print_json(invocation, rows);
   else

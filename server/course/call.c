@@ -173,7 +173,8 @@ void save_user(Call *call, const User *user) {
 bool check_size_of_points(Call *call, const Assignment *assignment, double points, double most) {
   return fabs(points) <= most || assignment->grading.points == 0 || call_argument(call, "large") ||
          deny(call, 400, "large_points",
-              "%g is far for '%s', which has %g points; if it is meant, add " ARGUMENT("large"),
+              "%g is far for '%s', which has %g points; if it is meant, " FOR_TERMINAL("add ")
+                  FOR_PAGE("press ") ARGUMENT("large"),
               points, assignment->name, assignment->grading.points);
 }
 

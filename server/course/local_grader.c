@@ -29,9 +29,8 @@ static bool refuse_reference(const char *name, const Report *report, Error *erro
               *first->help ? ". " : "", first->help);
 }
 
-bool local_grader_set_reference(LocalGrader *local, Rules *rules, const char *name, Bytes source,
-                                Error *error) {
-  AUTO_TEXT Text encoded = {0};
+bool local_grader_run_reference(LocalGrader *local, Rules *rules, const char *name, Bytes source,
+                                Text *report, Error *error) {
   memset(rules->reference, 0, sizeof rules->reference);
   text_free(&local->data);
   const Job job = {.rules = *rules,
@@ -39,9 +38,14 @@ bool local_grader_set_reference(LocalGrader *local, Rules *rules, const char *na
                    .file_name = source_file_name(file_base_name(name), LANGUAGE_C),
                    .show_values = true,
                    .source = source};
-  if (!open_grader(local, error) ||
-      !grader_run_reference(local->grader, &job, &encoded, &local->data, error))
-    return false;
+  return open_grader(local, error) &&
+         grader_run_reference(local->grader, &job, report, &local->data, error);
+}
+
+bool local_grader_set_reference(LocalGrader *local, Rules *rules, const char *name, Bytes source,
+                                Error *error) {
+  AUTO_TEXT Text encoded = {0};
+  if (!local_grader_run_reference(local, rules, name, source, &encoded, error)) return false;
   AUTO_FREE Report *report = report_decode(text_bytes(&encoded));
   if (!report) return fail_memory(error);
   if (report->status != STATUS_GRADED) return refuse_reference(name, report, error);

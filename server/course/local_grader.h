@@ -17,8 +17,11 @@ typedef struct {
 #define AUTO_LOCAL_GRADER __attribute__((cleanup(local_grader_close)))
 void local_grader_close(LocalGrader *local);
 
-/* Runs a reference, makes its problem the grader's data, and names that in the rules. An error of
- * the reference's own starts with its name and line. */
+/* Runs a reference, adds its encoded report, and makes its problem the grader's data. */
+bool local_grader_run_reference(LocalGrader *local, Rules *rules, const char *name, Bytes source,
+                                Text *report, Error *error);
+/* The same, and names that problem in the rules. An error of the reference's own starts with its
+ * name and line. */
 bool local_grader_set_reference(LocalGrader *local, Rules *rules, const char *name, Bytes source,
                                 Error *error);
 

@@ -1,5 +1,6 @@
 #include "server/course/messages.h"
 
+#include <glib.h>
 #include <string.h>
 
 void refusal_set(Refusal *refusal, unsigned status, const char *code, const char *format, ...) {
@@ -57,5 +58,34 @@ static Phrase quote_argument(const char *name, const char *value) {
   return value ? phrase("%s=%s", name, value) : phrase("`%s`", name);
 }
 
+/* What the pages call an operation or an argument, where that is not its own name. */
+static Phrase label_of(const char *name) {
+  static const char *const LABELS[][2] = {
+      {"assignment list", "Assignments"}, {"assignment history", "History"},
+      {"assignment open", "Open"},        {"assignment update", "Edit"},
+      {"assignments", "Assignment"},      {"submissions", "Submissions"},
+      {"lab list", "Add an assignment"},  {"submission list", "Gradesheet"},
+      {"comment list", "Marking"},        {"marks list", "Marking"},
+      {"rubric list", "Marking"},         {"marks release", "Release marks"},
+      {"team remove", "Take out"},        {"user list", "Users"},
+      {"user token", "New token"},        {"user set", "Allow school sign-in"},
+      {"user rename", "Rename"},          {"user enable", "Enable"},
+      {"user disable", "Disable"},        {"login-column", "Logins"},
+      {"email-column", "Emails"},         {"by", "Later by"},
+      {"team", "Their teammates too"},    {"fresh-data", "On new hidden data"},
+      {"large", "The points are meant"},  {"unreleased", "Also count marks that are not released"}};
+  Phrase label = phrase("%s", name);
+  for (size_t i = 0; i < COUNT_OF(LABELS); ++i)
+    if (g_str_has_prefix(name, LABELS[i][0]) && strchr(" ", name[strlen(LABELS[i][0])]))
+      return phrase("“%s”", LABELS[i][1]);
+  *label.text = g_ascii_toupper(*label.text);
+  return phrase("“%s”", g_strdelimit(label.text, "-", ' '));
+}
+
+static Phrase label_of_argument(const char *name, const char *value) {
+  (void)value;
+  return label_of(name);
+}
+
 const Spelling PLAIN_SPELLING = {false, quote_operation, quote_argument};
-const Spelling PAGE_SPELLING = {true, quote_operation, quote_argument};
+const Spelling PAGE_SPELLING = {true, label_of, label_of_argument};

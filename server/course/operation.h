@@ -89,6 +89,7 @@ typedef struct {
   bool revokes_tokens;  /* and so changes who can sign in */
   bool is_shared;       /* all of one role get the same result, so it is worth keeping */
   bool tells_of_daemon; /* and so gets its state */
+  bool runs_live;       /* its reading step prepares a job, whose report a worker then gives */
   bool is_a_part;       /* of a command that does more, and so no command by itself */
   bool is_local;        /* it is about the server's own files, and so has no route */
 } Operation;

@@ -24,7 +24,7 @@ typedef struct {
   Backend backend;
   Store *store;
   Dispatcher dispatcher;
-  Pool pool;
+  Pool pool, live_pool;
   Remote *remote; /* NULL without a broker */
   Http *http;
   Handover *handover;
@@ -71,15 +71,26 @@ static size_t count_for_one_commit(Call *const *calls, size_t count) {
   return taken ? taken : 1;
 }
 
+/* Returns how many are left to write. */
+static size_t take_tasks(Daemon *daemon, Task **tasks, Call **calls) {
+  size_t count = 0;
+  for (int taken = 0; taken < MOST_CALLS_A_COMMIT; ++taken) {
+    Task *task = channel_take(&daemon->backend.writes);
+    if (!task) break;
+    if (task->call.operation->runs_live) {
+      live_add(&daemon->dispatcher.live, task);
+    } else {
+      tasks[count] = task;
+      calls[count++] = &task->call;
+    }
+  }
+  return count;
+}
+
 static void write_what_waits(Daemon *daemon) {
   Task *tasks[MOST_CALLS_A_COMMIT];
   Call *calls[MOST_CALLS_A_COMMIT];
-  size_t count = 0;
-  for (; count < MOST_CALLS_A_COMMIT; ++count) {
-    tasks[count] = channel_take(&daemon->backend.writes);
-    if (!tasks[count]) break;
-    calls[count] = &tasks[count]->call;
-  }
+  const size_t count = take_tasks(daemon, tasks, calls);
   if (count == 0) return;
   for (size_t done = 0, taken; done < count; done += taken) {
     taken = count_for_one_commit(calls + done, count - done);
@@ -151,19 +162,24 @@ static void tick(Daemon *daemon) {
 
 /* Waits a moment for something to do, and does it. */
 static bool run_once(Daemon *daemon, Error *error) {
-  struct pollfd events[EVENT_WORKERS + MOST_WORKERS] = {
+  struct pollfd events[EVENT_WORKERS + 2 * MOST_WORKERS] = {
       {daemon->signals, POLLIN, 0},
       {daemon->backend.writes.readable, POLLIN, 0},
       {remote_descriptor(daemon->remote), POLLIN, 0}};
   if (now_milliseconds() >= daemon->next_tick) tick(daemon);
   daemon->dispatcher.slots = daemon->pool.count + remote_slots(daemon->remote);
   pool_assign_jobs(&daemon->pool);
+  live_expire(&daemon->dispatcher.live, daemon->dispatcher.draining);
   remote_work(daemon->remote);
+  pool_assign_live_runs(&daemon->live_pool);
   if (atomic_exchange(&daemon->backend.state.is_wanted, false)) publish_state(daemon);
+  struct pollfd *live_events = events + EVENT_WORKERS + daemon->pool.count;
   pool_watch(&daemon->pool, events + EVENT_WORKERS);
-  if (poll(events, EVENT_WORKERS + (nfds_t)daemon->pool.count, TICK_MILLISECONDS) < 0)
+  pool_watch(&daemon->live_pool, live_events);
+  if (poll(events, (nfds_t)(live_events + daemon->live_pool.count - events), TICK_MILLISECONDS) < 0)
     return errno == EINTR || fail_errno(error, "cannot wait for events");
   pool_react(&daemon->pool, events + EVENT_WORKERS);
+  pool_react(&daemon->live_pool, live_events);
   write_what_waits(daemon);
   return true;
 }
@@ -219,17 +235,23 @@ static bool start_listening(Daemon *daemon, const DaemonOptions *options, Error 
 static bool serve(Daemon *daemon, const DaemonOptions *options, const Workspace *cache,
                   Error *error) {
   store_share(daemon->store, &daemon->backend.shared);
-  daemon->dispatcher = (Dispatcher){
-      .store = daemon->store, .on_finished = backend_tell_finished, .context = &daemon->backend};
+  daemon->dispatcher = (Dispatcher){.store = daemon->store,
+                                    .on_finished = backend_tell_finished,
+                                    .context = &daemon->backend,
+                                    .has_live_pool = options->workers > 0};
   daemon->pool.dispatcher = &daemon->dispatcher;
   daemon->pool.setup = (WorkerSetup){options->walls, cache->path};
   daemon->pool.count = options->workers;
+  daemon->live_pool.dispatcher = &daemon->dispatcher;
+  daemon->live_pool.setup = daemon->pool.setup;
+  daemon->live_pool.yields_to = &daemon->pool;
   const bool served = start_listening(daemon, options, error) && work_until_stopped(daemon, error);
   finish_requests(daemon);
   handover_close(daemon->handover);
   http_close(daemon->http);
   remote_close(daemon->remote);
   pool_close(&daemon->pool);
+  pool_close(&daemon->live_pool);
   dispatcher_free(&daemon->dispatcher);
   return served;
 }

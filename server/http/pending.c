@@ -308,11 +308,23 @@ static void finish(Pending *pending, Work *work) {
   work_free(work);
 }
 
+/* It gives its reader back first, since it may wait long for a worker. */
+static void pass_to_workers(Pending *pending, Work *work) {
+  work->is_read = false;
+  pending->running++;
+  channel_put(&pending->backend->writes, work);
+}
+
 static void take_result(Pending *pending, Work *work) {
+  const Call *call = &work->task.call;
   pending->running--;
   if (work->is_read) {
     pending->reading--;
     work->owner->is_reading = false;
+  }
+  if (work->is_read && call->operation->runs_live && !call->result.refusal.status) {
+    pass_to_workers(pending, work);
+    return;
   }
   if (!ran_in_another_role(work)) {
     finish(pending, work);

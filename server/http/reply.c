@@ -44,9 +44,9 @@ void body_release(void *context) {
   free(body);
 }
 
-static void add_spelled(cJSON *parent, const char *key, const char *message) {
+static void add_spelled(const Call *call, cJSON *parent, const char *key, const char *message) {
   AUTO_TEXT Text line = {0};
-  wording_spell(message, PLAIN_SPELLING, &line);
+  wording_spell(message, call->is_from_page ? PAGE_SPELLING : PLAIN_SPELLING, &line);
   json_add(parent, key, line.failed ? NULL : cJSON_CreateString(text_string(&line)));
 }
 
@@ -72,10 +72,10 @@ void envelope_wrap(Call *call) {
   if (result->refusal.status) return;
   AUTO_JSON cJSON *json = cJSON_CreateObject();
   add_body(result, json);
-  add_spelled(json, "summary", bundle_text(&result->notes, NOTE_SUMMARY));
+  add_spelled(call, json, "summary", bundle_text(&result->notes, NOTE_SUMMARY));
   cJSON *notes = json_add_array(json, "notes");
   for (Piece note = {0}; bundle_next(&result->notes, NOTE_REMARK, &note);)
-    add_spelled(notes, NULL, note.value.start);
+    add_spelled(call, notes, NULL, note.value.start);
   result_add_changes(result, json);
   json_add_bool(json, "drastic", result->is_drastic);
   json_add_bool(json, "stored", call->operation->write && call->mode == MODE_REAL);
@@ -146,10 +146,9 @@ static bool add_headers(struct MHD_Response *response, const Reply *reply, int64
       {"Content-Type", reply->body->type},
       {"X-Content-Type-Options", "nosniff"},
       {"Content-Security-Policy",
-       "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src "
-       "'self'; "
-       "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for "
-       "'script'"},
+       "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; font-src 'self'; "
+       "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
+       "require-trusted-types-for 'script'"},
       {"Cache-Control", *reply->body->etag ? "private, no-cache" : "no-store"},
       {"ETag", reply->body->etag},
       {"X-Attnjudge-Revision", reply->body->revision ? revision.text : NULL},

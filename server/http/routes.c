@@ -1,4 +1,4 @@
-/* Finds out what is asked for: an operation, or a file of server/pages, which are compiled in. */
+/* Finds out what is asked for: an operation,  or a file of the pages, which are compiled in. */
 #include "base/embed.h"
 #include "server/course/operations/operations.h"
 #include "server/http/pending.h"
@@ -7,10 +7,11 @@
 #define TYPE_css "text/css; charset=utf-8"
 #define TYPE_html "text/html; charset=utf-8"
 #define TYPE_svg "image/svg+xml"
+#define TYPE_woff2 "font/woff2"
 
-/* The Makefile defines EACH_PAGE_FILE from what is in the folder. */
-#define EMBED_FILE(symbol, name, type) EMBED(symbol, "server/pages/" name)
-#define FILE_ROW(symbol, name, type) {name, type, symbol},
+/* server/pages/pages.mk defines EACH_PAGE_FILE. */
+#define EMBED_FILE(symbol, name, path, type) EMBED(symbol, path)
+#define FILE_ROW(symbol, name, path, type) {name, type, symbol},
 
 EACH_PAGE_FILE(EMBED_FILE)
 
@@ -66,15 +67,18 @@ static bool serve_operation(Request *request, const Operation *operation, Pendin
   return pending_add(pending, request, &call);
 }
 
-/* If only the method differs, it is added to those allowed. */
-static bool is_for(const char *method, const char *pattern, Request *request, Phrase *allowed) {
-  if (!matches(pattern, request)) return false;
+/* If the request has another, it is added to those allowed. */
+static bool takes_method(const char *method, const Request *request, Phrase *allowed) {
   const bool is_get = strcmp(method, "GET") == 0;
   if (request_has_method(request, method) || (is_get && request_has_method(request, "HEAD")))
     return true;
   *allowed =
       phrase("%s%s%s%s", allowed->text, *allowed->text ? ", " : "", method, is_get ? ", HEAD" : "");
   return false;
+}
+
+static bool is_for(const char *method, const char *pattern, Request *request, Phrase *allowed) {
+  return matches(pattern, request) && takes_method(method, request, allowed);
 }
 
 /* On a staff route a GET gives a bare result, and a POST gives it in an envelope with the notes. */
@@ -94,10 +98,8 @@ static bool is_for_operation(const Operation *operation, Request *request, Phras
 static bool dispatch(Request *request, Pending *pending) {
   Phrase allowed = {""};
   if (is_for("GET", "/", request, &allowed)) return serve_page_file(request, "index.html");
-  if (is_for("GET", "/pages/*", request, &allowed))
-    return serve_page_file(request, request->operands[0]);
-  if (is_for("GET", "/pages/staff/*", request, &allowed))
-    return serve_page_file(request, phrase("staff/%s", request->operands[0]).text);
+  if (g_str_has_prefix(request->path, "/pages/") && takes_method("GET", request, &allowed))
+    return serve_page_file(request, request->path + strlen("/pages/"));
   for (const Operation *each = OPERATIONS; each->signature.name; ++each)
     if (is_for_operation(each, request, &allowed)) return serve_operation(request, each, pending);
   if (!*allowed.text)

@@ -1,6 +1,6 @@
 // Signing in, and the reader's own tokens for curl and the kit.
-import { get, recheckReader, signIn, whyEnded, write } from "./api.js";
-import { el, fill } from "./dom.js";
+import { followReader, get, recheckReader, signIn, whyEnded, write } from "./api.js";
+import { el, fill, update } from "./dom.js";
 import { time } from "./format.js";
 import { badge, button, card, form, note, notice, problem, table } from "./widgets.js";
 
@@ -59,11 +59,11 @@ function tokenTable(tokens, revoke) {
   ], { empty: "You have no token." });
 }
 
-/** @param {{name: string, token: string}} made */
-function secret({ name, token }) {
+/** @param {Replies["make token"]} made */
+function secret({ id, name, token }) {
   const url = `${location.origin}${location.pathname}`.replace(/\/$/, "");
   const lines = `export URL=${url}\nexport TOKEN=${token}`;
-  const shown = el("pre", { class: "wrap secret" }, lines);
+  const shown = el("pre", { class: "wrap secret", "data-token": id }, lines);
   const copy = button("Copy", async () => {
     getSelection()?.selectAllChildren(shown);
     // Without TLS there is no clipboard, and the selection has to do.
@@ -88,8 +88,12 @@ function nameForm(make) {
 /** @param {Pick<Visit, "root" | "signal">} visit */
 export async function showTokens({ root, signal }) {
   const [list, question, fresh, refusal] = [el("div"), el("div"), el("div"), el("div")];
-  const refresh = async () =>
-    fill(list, tokenTable((await get("me/tokens", {}, signal)).tokens, askToRevoke));
+  async function refresh() {
+    /** @type {Tokens} */
+    const { tokens } = await get("me/tokens", {}, signal);
+    update(list, tokenTable(tokens, askToRevoke));
+    if (!tokens.some(({ id }) => fresh.querySelector(`[data-token="${id}"]`))) fill(fresh);
+  }
 
   /** @type {(trouble: HTMLElement, change: () => Promise<unknown>) => Promise<unknown>} */
   async function attempt(trouble, change) {
@@ -102,10 +106,8 @@ export async function showTokens({ root, signal }) {
 
   /** @param {Token[]} lost */
   function askToRevoke(lost) {
-    const revoke = () => attempt(question, async () => {
-      await write(`me/tokens/${lost[0].id}`, { method: "DELETE" });
-      fill(fresh);
-    });
+    const path = `me/tokens/${lost[0].id}`;
+    const revoke = () => attempt(question, () => write(path, { method: "DELETE" }));
     const keep = button("Keep it", () => fill(question));
     fill(question, notice(warning(lost)),
       el("div", { class: "row" }, button("Revoke", revoke, "primary"), keep));
@@ -113,12 +115,11 @@ export async function showTokens({ root, signal }) {
   }
 
   /** @param {string} name */
-  const make = (name) => attempt(refusal, async () => {
-    const body = JSON.stringify({ name });
-    fill(fresh, secret(await write("me/tokens", { method: "POST", body })));
-  });
+  const make = (name) => attempt(refusal, async () => fill(fresh,
+    secret(await write("me/tokens", { method: "POST", body: JSON.stringify({ name }) }))));
 
   await refresh();
+  followReader(signal, () => list.isConnected && refresh().catch(() => null));
   fill(root, el("h1", {}, "Tokens"),
     note("A token lets curl and the kit act as you. Keep it secret, like a password."),
     el("div", { class: "pair" },

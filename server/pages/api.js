@@ -60,12 +60,17 @@ let session = { me: null, token: null, ending: "" };
 let isKnown = false;
 let [asked, answered] = [0, 0];
 
-/** Fires "change" when the reader becomes someone else, or nobody, and otherwise "refresh". */
+/**
+ * Fires "change" when the reader becomes someone else, or nobody, and otherwise "refresh". Before
+ * that, "leave" if they sign out.
+ */
 export const readerEvents = new EventTarget();
 
 /** The reader as the server last described them, or null for nobody. */
 export const reader = () => session.me;
 export const isByProxy = () => !!session.me && session.me.signed_in_by === "proxy";
+
+export const isRemembered = () => !!session.token && localStorage.getItem(KEY) === session.token;
 
 /** Why nobody is signed in, if that was not the reader's wish. */
 export const whyEnded = () => session.ending;
@@ -149,6 +154,7 @@ export async function signIn(value, lasting) {
 }
 
 function leave() {
+  readerEvents.dispatchEvent(new Event("leave"));
   for (const storage of [sessionStorage, localStorage]) storage.removeItem(KEY);
   if (!isByProxy()) settle({ me: null, token: null, ending: "" });
 }

@@ -1,29 +1,11 @@
 // The assignment. It shows whatever settings the server sends, so a new one needs no change here.
 import { call, followReader } from "./api.js";
 import { el, fill, update } from "./dom.js";
+import { editorColumn } from "./editor.js";
 import { capital, exact, inWords, words } from "./format.js";
 import { isUnopened, ownSchedule, standingIn, stateOf } from "./standing.js";
+import { markup } from "./statement.js";
 import { badge, card, download, facts, groupBy, note, problem, table } from "./widgets.js";
-
-/**
- * The page has the first two levels of heading.
- * @type {Record<string, string>}
- */
-const LOWERED = { h1: "h3", h2: "h4", h3: "h5", h4: "h6", h5: "h6" };
-
-/**
- * The server has parsed a statement's Markdown into a tree, so no markup is parsed here.
- * @param {Markup | string} node
- * @returns {Child}
- */
-function markup(node) {
-  if (typeof node === "string") return node;
-  const { tag, href = false, start = false, align = false } = node;
-  const element = el(/** @type {keyof HTMLElementTagNameMap} */ (LOWERED[tag] || tag),
-    { href, rel: href && "noreferrer", start, class: align, tabindex: tag === "pre" && 0 },
-    node.children.map(markup));
-  return tag === "table" ? el("div", { class: "wide", tabindex: 0 }, element) : element;
-}
 
 /** @type {Record<string, string>} */
 const FILES = {
@@ -109,7 +91,7 @@ function start(assignment) {
   const trouble = el("div");
   const files = Object.entries(links).map(([key, link]) =>
     fileLink(FILES[key] || capital(words(key)), link, trouble));
-  return card("Get started", el("p", { class: "row" }, files), trouble,
+  return card("On your own computer", el("p", { class: "row" }, files), trouble,
     note("Submit from a terminal, with your token in TOKEN:"),
     el("pre", { tabindex: 0 },
       `curl -H "Authorization: Bearer $TOKEN" -F source=@${file} \\\n  "${url}"`),
@@ -128,7 +110,8 @@ function caseSizes({ cases }) {
 }
 
 /** @param {Visit} visit */
-export function showAssignment({ root, signal, assignment }) {
+export function showAssignment(visit) {
+  const { root, signal, assignment } = visit;
   const [heading, schedule] = [el("h1"), el("div", { class: "dates" })];
   const drawDated = () => {
     update(heading, assignment.title, stateOf(assignment) && badge(stateOf(assignment)));
@@ -143,17 +126,13 @@ export function showAssignment({ root, signal, assignment }) {
   const languages = assignment.languages.map(capital).join(" or ");
   fill(root, heading,
     note(`One file of ${languages}, for the assignment `, el("code", {}, assignment.name), "."),
-    el("div", { class: "columns" },
-      el("div", {},
-        card("Problem", el("div", { class: "statement" }, assignment.statement_tree.map(markup)),
-          settings(assignment.problem)),
-        caseSizes(assignment),
-        start(assignment),
+    el("div", { class: "workspace" },
+      card("Problem", el("div", { class: "statement" }, assignment.statement_tree.map(markup)),
+        settings(assignment.problem)),
+      el("div", { class: "solution" }, editorColumn(visit)),
+      el("div", {}, card("Dates", schedule), caseSizes(assignment), start(assignment),
         card("Score", el("pre", { class: "wrap" }, assignment.score_formula),
           settings(assignment.score)),
-        costs(assignment)),
-      el("div", {},
-        card("Dates", schedule),
-        card("Machine", settings(assignment.machine)),
+        costs(assignment), card("Machine", settings(assignment.machine)),
         others.map(([key, value]) => card(capital(words(key)), settings(Object(value)))))));
 }

@@ -1,8 +1,9 @@
-// The cards of a report on the tile machine: its cases, their kernels, the waits and the advice.
+// The cards of a report on the tile machine: its cases, kernels, pictures, waits and advice.
 import { el } from "./dom.js";
 import { brief, counted, exact, percent } from "./format.js";
 import { lineLink } from "./listing.js";
-import { address, badge, card, facts, note, table } from "./widgets.js";
+import { outputMap, roofline, unitTimeline } from "./pictures.js";
+import { address, badge, card, facts, legend, note, table } from "./widgets.js";
 
 const LONGEST_WAITS = 4;
 
@@ -24,15 +25,15 @@ const shownCase = (cases, query) => cases.find(({ name }) => name === query.get(
 const figure = (key) => (row) => ["right", "wrong"].includes(row.verdict) ? exact(row[key]) : "–";
 
 /**
- * @param {Submission} submission
- * @param {URLSearchParams} query
+ * @param {RunReport} report
+ * @param {URLSearchParams} [query] of the report's own page, where each case leads to its kernels
  */
-export function byCase({ id, assignment, cases, profile }, query) {
+export function byCase({ cases, profile }, query) {
   if (!cases) return null;
-  const shown = profile?.kernels && shownCase(cases, query);
+  const shown = query && profile?.kernels && shownCase(cases, query);
   /** @type {(name: string) => string} */
-  const href = (name) =>
-    address(`submissions/${id}`, { assignment, result: query.get("result"), case: name });
+  const href = (name) => address(location.hash.slice(2).split("?")[0],
+    { ...Object.fromEntries(query || []), case: name });
   return card("Cases",
     table(cases, [
       ["Case", "name", (row) =>
@@ -43,6 +44,34 @@ export function byCase({ id, assignment, cases, profile }, query) {
       ["SRAM", "number", figure("max_sram")],
     ], { attributesOf: () => ({ class: "case" }) }),
     shown && cases.length > 1 && note("Choose a case to see its kernels."));
+}
+
+/** @param {RunReport} report */
+export function outputMaps({ maps }) {
+  return maps && card("Where the outputs are wrong", el("div", { class: "maps" }, maps.map((map) =>
+    el("figure", {}, el("figcaption", {}, el("code", {}, map.output), " in ",
+      el("code", {}, map.case_name), `, ${exact(map.rows)} × ${exact(map.columns)}: `,
+      [map.wrong > 0 && `${exact(map.wrong)} wrong`,
+        map.unwritten > 0 && `${exact(map.unwritten)} never stored`].filter(Boolean).join(", ")),
+    outputMap(map)))),
+  legend([["right", "Right"], ["bad", "Wrong"], ["unwritten", "Never stored"]]),
+  note("A paler cell has right elements too."));
+}
+
+/**
+ * @param {Graded} report
+ * @param {Rules} rules
+ */
+export function tilePictures(report, { machine }) {
+  const { kernels = [] } = report.profile;
+  return [
+    kernels.some(({ flops }) => flops > 0) && card("Roofline", roofline(kernels, machine),
+      note("A dot is a kernel of one case. Under the slope, move less; under the flat part, " +
+        "compute less. Far under either, its cores are waiting.")),
+    card("Timeline", unitTimeline(report),
+      legend([["port", "Port"], ["matmul", "Matmul unit"], ["vector", "Vector unit"]]),
+      note("Darker is busier. Click a block, or use the arrow keys and Enter, to see its line.")),
+  ];
 }
 
 /** @param {KernelCost} kernel */

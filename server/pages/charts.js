@@ -1,7 +1,8 @@
-// The leaderboard's plot of cycles against SRAM, and a run's timeline.
+// What all charts share; the leaderboard's plot; and a run's timeline on the course's machine.
 import { el, fill, svg } from "./dom.js";
 import { brief, counted, exact, percent } from "./format.js";
 import { goToLine } from "./listing.js";
+import { legend } from "./widgets.js";
 
 /** @typedef {(value: number) => number} Scale */
 
@@ -11,7 +12,7 @@ import { goToLine } from "./listing.js";
  * @param {string} label
  * @param {(width: number, height: number) => Child} draw
  */
-function chart(kind, label, draw) {
+export function chart(kind, label, draw) {
   const frame = el("div", { class: `chart ${kind}` });
   const observer = new ResizeObserver(() => {
     const { clientWidth: width, clientHeight: height } = frame;
@@ -23,8 +24,44 @@ function chart(kind, label, draw) {
   return frame;
 }
 
+/** @type {Record<string, number>} */
+const STEPS = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1 };
+
+/**
+ * Lets a click, or the arrow keys and Enter, follow the shapes that have a data-line to the source.
+ * Up and down go by group. What is chosen is said under the chart, since a touch has no tooltip.
+ * @param {HTMLElement} frame
+ */
+export function linked(frame) {
+  const said = el("p", { class: "note chosen", "aria-live": "polite" });
+  const chosen = () => frame.querySelector(".current");
+  const follow = () => goToLine(Number(chosen()?.getAttribute("data-line")));
+  function choose(/** @type {Element | null | undefined} */ shape) {
+    if (!shape) return;
+    chosen()?.classList.remove("current");
+    shape.classList.add("current");
+    fill(said, shape.textContent);
+  }
+  frame.tabIndex = 0;
+  frame.addEventListener("click", ({ target }) => {
+    if (!(target instanceof Element && target.matches("[data-line]"))) return;
+    choose(target);
+    follow();
+  });
+  frame.addEventListener("keydown", (event) => {
+    if (!(event.key in STEPS || event.key === "Enter")) return;
+    event.preventDefault();
+    if (event.key === "Enter") return follow();
+    const byGroup = /Up|Down/.test(event.key), step = STEPS[event.key];
+    const shapes = [...frame.querySelectorAll(`[data-line]${byGroup ? ":first-child" : ""}`)];
+    const from = byGroup ? chosen()?.parentElement?.firstElementChild : chosen();
+    choose(shapes[from ? shapes.indexOf(from) + step : 0]);
+  });
+  return [frame, said];
+}
+
 /** @type {(low: number, high: number, from: number, to: number) => Scale} */
-const linear = (low, high, from, to) => (value) =>
+export const linear = (low, high, from, to) => (value) =>
   from + (to - from) * (value - low) / (high - low || 1);
 
 /**
@@ -32,7 +69,7 @@ const linear = (low, high, from, to) => (value) =>
  * @param {number} high
  * @param {number} most
  */
-function linearTicks(high, most) {
+export function linearTicks(high, most) {
   const least = Math.max(1, high / most);
   const power = 10 ** Math.floor(Math.log10(least));
   const step = power * ([1, 2, 5].find((factor) => factor * power >= least) || 10);
@@ -44,13 +81,14 @@ function linearTicks(high, most) {
  * @param {number[]} values
  * @param {number} from
  * @param {number} to
+ * @param {number} lowest power of ten
  */
-function logAxis(values, from, to) {
+export function logAxis(values, from, to, lowest = 0) {
   const logs = values.filter((value) => value > 0).map(Math.log10);
   const [least, most] = logs.length ? [Math.min(...logs), Math.max(...logs)] : [0, 0];
   // Any span of two powers has two ticks. Wider ones need only a margin.
   const margin = Math.max(0.2, 1 - (most - least) / 2);
-  const [first, last] = [Math.max(0, least - margin), most + margin];
+  const [first, last] = [Math.max(lowest, least - margin), most + margin];
   const hasZero = logs.length < values.length;
   const low = hasZero ? first - (last - first) / 6 : first;
   const place = linear(low, last, from, to);
@@ -66,11 +104,12 @@ function logAxis(values, from, to) {
 }
 
 /** @type {(x: number, y: number, words: string, anchor?: string, kind?: string) => Element} */
-const text = (x, y, words, anchor = "middle", kind = "") =>
+export const text = (x, y, words, anchor = "middle", kind = "") =>
   svg("text", { x, y, "text-anchor": anchor, class: kind }, words);
 
 /** @type {(x1: number, y1: number, x2: number, y2: number, kind?: string) => Element} */
-const rule = (x1, y1, x2, y2, kind = "grid") => svg("line", { x1, y1, x2, y2, class: kind });
+export const rule = (x1, y1, x2, y2, kind = "grid") =>
+  svg("line", { x1, y1, x2, y2, class: kind });
 
 /** @type {(entry: Entry) => string} */
 export const namesOf = ({ user, team }) => team.join(", ") || user;
@@ -160,8 +199,7 @@ export function scatter(entries, assignment, own) {
   return [
     chart("scatter", "Cycles against peak SRAM on log axes; the ranking has the same figures",
       (width, height) => drawScatter(entries, kindOf, cap, width, height)),
-    el("ul", { class: "legend" },
-      keys.map(([kind, name]) => el("li", {}, el("span", { class: `key ${kind}` }), name))),
+    legend(keys),
   ];
 }
 
@@ -175,16 +213,14 @@ const [CHART_TOP, SRAM_HEIGHT] = [4, 228];
  * @param {number} top
  * @param {number} height
  */
-function block({ start, end, busy, count, line, op }, x, top, height) {
+export function block({ start, end, busy, count, line, op }, x, top, height) {
   const density = end > start ? busy / (end - start) : 1;
   const what = `${op}${line ? ` at line ${line}` : ""}`;
-  const rect = svg("rect", {
+  return svg("rect", {
     x: x(start), y: top, width: Math.max(0.75, x(end) - x(start)), height,
-    "fill-opacity": 0.12 + 0.88 * density,
+    "fill-opacity": 0.12 + 0.88 * density, "data-line": line || 0,
   }, svg("title", {}, count === 1 ? `${what}: ${counted(busy, "cycle")}`
     : `${counted(count, "instruction")}, ${percent(density)} busy; the longest is ${what}`));
-  rect.addEventListener("click", () => goToLine(line));
-  return rect;
 }
 
 /**
@@ -261,5 +297,5 @@ export function timeline(submission) {
     "When each queue was busy, and the SRAM in use; the figures follow",
     (width, height) => drawTimeline(submission, width, height));
   element.style.height = `${lanesOf(submission.profile).bottom + SRAM_HEIGHT}px`;
-  return element;
+  return linked(element);
 }

@@ -45,24 +45,34 @@ export const counted = (count, noun) => `${exact(count)} ${noun}${count === 1 ? 
 export const time = (stamp, more = {}) => new Date(stamp).toLocaleString(undefined,
   { month: "short", day: "numeric", hour: "numeric", minute: "2-digit", ...more });
 
-/** @type {(stamp: string) => string} */
-export const fullTime = (stamp) => time(stamp, { year: "numeric", timeZoneName: "short" });
+/** @type {(stamp: string, zone?: string | null) => string} */
+export const fullTime = (stamp, zone) =>
+  time(stamp, { year: "numeric", timeZoneName: "short", timeZone: zone || undefined });
+
+/**
+ * As a date picker holds it. Swedish writes a time in that order.
+ * @type {(stamp: string, timeZone: string) => string}
+ */
+export const onClocksOf = (stamp, timeZone) =>
+  new Date(stamp).toLocaleString("sv", { timeZone }).slice(0, 16).replace(" ", "T");
 
 /**
  * Any value of a reply.
  * @param {unknown} value
+ * @param {string | null} [zone] for a time; by default the reader's
  * @returns {string}
  */
-export function inWords(value) {
+export function inWords(value, zone) {
   if (typeof value === "number")
     return value && Math.abs(value) < 1e-3 ? value.toExponential() : exact(value);
   if (typeof value === "boolean") return value ? "yes" : "no";
   if (!value) return "none";
-  return localTimes(`${value}`);
+  return localTimes(`${value}`, zone);
 }
 
 /** A time in a sentence of the server's, perhaps with the course's own clock after it. */
 const STAMP = /(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ)( \([\d-]{10} [\d:]{8} in [^)]+\))?/g;
 
-/** @type {(sentence: string) => string} */
-export const localTimes = (sentence) => sentence.replace(STAMP, (_, stamp) => fullTime(stamp));
+/** @type {(sentence: string, zone?: string | null) => string} */
+export const localTimes = (sentence, zone) =>
+  sentence.replace(STAMP, (_, stamp) => fullTime(stamp, zone));

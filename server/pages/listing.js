@@ -1,10 +1,16 @@
 // The source, with each line's share of the cycles beside it and its diagnostics under it.
+import { coloured } from "./code.js";
 import { el } from "./dom.js";
-import { counted, exact, percent, time } from "./format.js";
+import { capital, counted, exact, percent, time } from "./format.js";
 import { bar, button, card, groupBy, note, reportLink } from "./widgets.js";
 
-/** @param {Line} line */
+/**
+ * In the page's listing, or else in its editor.
+ * @param {Line} line
+ */
 export function goToLine(line) {
+  if (line)
+    document.querySelector(".CodeMirror")?.dispatchEvent(new CustomEvent("line", { detail: line }));
   const row = document.getElementById(`line-${line}`);
   if (!row) return;
   row.tabIndex = -1;
@@ -16,9 +22,6 @@ export function goToLine(line) {
 export const lineLink = (line) =>
   line ? button(`line ${line}`, () => goToLine(line), "link") : "no line";
 
-/** @type {(source: string) => string[]} */
-export const linesOf = (source) => source.replace(/\n$/, "").split("\n");
-
 /** @param {Caller[]} callers */
 function calledFrom(callers = []) {
   return callers.length > 0 && el("p", { class: "callers" }, callers.map((caller, index) =>
@@ -26,11 +29,23 @@ function calledFrom(callers = []) {
       el("code", {}, caller.function)]));
 }
 
-/** @param {Diagnostic} diagnostic */
-function explain({ severity, code, count, message, help, callers, related }) {
-  return el("div", { class: `diagnostic ${severity}` },
-    el("p", {}, el("strong", {}, `${severity}: `), message, " ",
-      el("span", { class: "soft" }, `[${code}${count > 1 ? `, ${exact(count)} times` : ""}]`)),
+/** @type {(diagnostic: Diagnostic, place?: Child) => HTMLElement} */
+const headline = ({ severity, count, message }, place = null) =>
+  el("p", {}, el("strong", {}, capital(severity), place, ": "), message,
+    count > 1 && el("span", { class: "soft" }, ` (${exact(count)} times)`));
+
+/** @type {(diagnostic: Diagnostic) => HTMLElement} brief enough for an editor */
+export const lineNote = (diagnostic) =>
+  el("div", { class: `diagnostic ${diagnostic.severity}` }, headline(diagnostic));
+
+/**
+ * @param {Diagnostic} diagnostic
+ * @param {boolean} isApart from the source, so that it must name its line
+ */
+export function explain(diagnostic, isApart = false) {
+  const { severity, code, line, help, callers, related } = diagnostic;
+  return el("div", { class: `diagnostic ${severity}`, "data-code": code },
+    headline(diagnostic, isApart && !!line && [" at ", lineLink(line)]),
     calledFrom(callers),
     related.map((each) => [el("p", {}, !!each.line && [lineLink(each.line), ": "], each.message),
       calledFrom(each.callers)]),
@@ -41,7 +56,7 @@ function explain({ severity, code, count, message, help, callers, related }) {
  * @param {ApiComment} comment
  * @param {Child} control
  */
-function remark({ author, text, written_at: written }, control = null) {
+export function remark({ author, text, written_at: written }, control = null) {
   return el("div", { class: "diagnostic remark" },
     el("p", {}, el("strong", {}, el("bdi", {}, author), ": "), text, " ",
       el("span", { class: "soft" }, `[${time(written)}]`), control && [" ", control]));
@@ -74,18 +89,30 @@ function helperCosts(calls) {
   });
 }
 
+/** @typedef {{cycles: number, share: number, title: string, callsHelpers: boolean}} Cost */
+
 /**
- * @param {LineCost[]} costs
- * @param {boolean} callsHelpers
+ * @param {Profile | null} profile
+ * @returns {Map<Line, Cost>}
  */
-function share(costs, callsHelpers) {
-  const sum = costs.reduce((total, cost) => total + cost.share, 0);
-  const title = costs.map(({ count, op, cycles }) =>
-    `${exact(count)} × ${op}: ${counted(cycles, "cycle")}`).join("\n");
-  const slight = sum < 0.001;
-  const kind = `share${slight ? " slight" : ""}${callsHelpers ? " calling" : ""}`;
-  return el("span", { class: kind, title },
-    costs.length > 0 && [!slight && bar(sum), percent(sum)]);
+export function costsByLine(profile) {
+  const calling = byLine(helperCosts(profile?.calls || []));
+  return new Map([...byLine(profile?.lines || []), ...calling].map(([line, costs]) => [line, {
+    cycles: costs.reduce((total, { cycles }) => total + cycles, 0),
+    share: costs.reduce((total, { share }) => total + share, 0),
+    title: costs.map(({ count, op, cycles }) =>
+      `${exact(count)} × ${op}: ${counted(cycles, "cycle")}`).join("\n"),
+    callsHelpers: calling.has(line),
+  }]));
+}
+
+/** @param {Cost} [cost] */
+function shareCell(cost) {
+  if (!cost) return el("span", { class: "share slight" });
+  const slight = cost.share < 0.001;
+  const kind = `share${slight ? " slight" : ""}${cost.callsHelpers ? " calling" : ""}`;
+  return el("span", { class: kind, title: cost.title },
+    !slight && bar(cost.share), percent(cost.share));
 }
 
 /**
@@ -95,20 +122,20 @@ function share(costs, callsHelpers) {
  */
 export function listing(source, { profile, diagnostics, comments }, controlOf = () => null) {
   const show = (/** @type {ApiComment} */ comment) => remark(comment, controlOf(comment));
-  const costs = byLine(profile ? profile.lines : []);
-  const calling = byLine(helperCosts(profile && profile.calls || []));
+  const tell = (/** @type {Diagnostic} */ diagnostic) => explain(diagnostic);
+  const costs = costsByLine(profile);
   const [faults, remarks] = [byLine(diagnostics), byLine(comments)];
-  const lines = linesOf(source);
+  const lines = coloured(source);
   const rows = lines.map((code, index) => [
     el("div", { class: "line", id: `line-${index + 1}` },
-      profile &&
-        share(calling.get(index + 1) || costs.get(index + 1) || [], calling.has(index + 1)),
+      profile && shareCell(costs.get(index + 1)),
       el("span", { class: "line-number" }, `${index + 1}`), el("code", {}, code)),
-    (faults.get(index + 1) || []).map(explain), (remarks.get(index + 1) || []).map(show),
+    (faults.get(index + 1) || []).map(tell), (remarks.get(index + 1) || []).map(show),
   ]);
   /** @type {(item: {line: Line}) => boolean} */
   const isUnplaced = ({ line }) => !line || line < 1 || line > lines.length;
   return el("div", { class: "listing" },
-    calling.size > 0 && note("A share in italics includes the helpers that the line calls."),
-    diagnostics.filter(isUnplaced).map(explain), comments.filter(isUnplaced).map(show), rows);
+    [...costs.values()].some(({ callsHelpers }) => callsHelpers) &&
+      note("A share in italics includes the helpers that the line calls."),
+    diagnostics.filter(isUnplaced).map(tell), comments.filter(isUnplaced).map(show), rows);
 }

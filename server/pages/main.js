@@ -10,7 +10,8 @@ import { poll } from "./poll.js";
 import { isOpen, stateOf } from "./standing.js";
 import { showSubmission } from "./submission.js";
 import { reviewUpload, showSubmit } from "./submit.js";
-import { address, button, card, choice, problem } from "./widgets.js";
+import { UNSENT, hasTyped } from "./typed.js";
+import { address, ask, button, card, choice, note, problem } from "./widgets.js";
 
 /** @type {{name: string, title: string, show: (visit: Visit) => unknown, private?: true}[]} */
 const VIEWS = [
@@ -55,13 +56,20 @@ function askWhich(root, assignments) {
       el("a", { class: "button wrap", href: submitTo(name) }, `${name}: ${title}`))))));
 }
 
+function leave() {
+  if (!hasTyped(UNSENT)) return signOut();
+  ask(part("main"), "Sign out, and lose what is in the editor?",
+    note("You have not saved or submitted it, and it is not left in this browser."), "Sign out",
+    signOut);
+}
+
 function account() {
   const me = reader();
   const href = address("sign-in", { then: location.hash.slice(2) });
   if (!me) return el("a", { class: "button sign-in", href }, "Sign in");
   return [el("span", { class: "reader soft", title: "Signed in" }, me.user),
     el("a", { class: "button", href: "#/tokens" }, "Tokens"),
-    !isByProxy() && button("Sign out", signOut)];
+    !isByProxy() && button("Sign out", leave)];
 }
 
 /**
@@ -116,6 +124,7 @@ async function route(root, signal) {
     return (await import("./staff/routes.js")).showStaff(visit, assignments, assignment);
   if (view.show === showTokens) return showTokens(visit); // it needs no assignment
   if (assignment) return view.show({ ...visit, assignment });
+  if (reader()?.ta && !wanted) return location.replace("#/staff/assignments");
   throw new Error(wanted ? `there is no open assignment “${wanted}”` : "no assignment is open yet");
 }
 

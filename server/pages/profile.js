@@ -90,7 +90,7 @@ const HOLDINGS = [
 ];
 
 /** @param {Profile} profile */
-export function atPeak({ peak }) {
+export function atPeak({ peak, cores = [] }) {
   const live = card("Live at the SRAM peak",
     note(`${counted(peak.floats, "float")}, in round ${peak.round} at `, lineLink(peak.line), ".",
       peak.lost_floats > 0 && ` That includes ${exact(peak.lost_floats)} still counted after a ` +
@@ -98,10 +98,12 @@ export function atPeak({ peak }) {
     table(peak.live, [...HOLDINGS, ["", "wide", ({ floats }) => bar(floats / peak.floats)]]));
   const idle = card("Idle at the peak", peak.idle.length
     ? [note(`Never used again: ${counted(peak.idle_floats, "float")}. Release each matrix ` +
-        "sooner, but in a loop only on its last turn."),
+        "sooner, but in a loop only on its last turn.",
+    cores.length > 0 && " Release it on the core that used it, or else after the barrier."),
       table(peak.idle, [...HOLDINGS, ["Release after", "number",
-        (row) => site(row.release_after, row.release_after_callers)]])]
-    : note("Nothing: every matrix in SRAM was still needed."));
+        (row) => [row.release_at && "the barrier after ",
+          site(row.release_after, row.release_after_callers)]]])]
+    : note("Nothing in SRAM could have been released sooner."));
   return el("div", { class: "pair" }, live, idle);
 }
 

@@ -2,7 +2,7 @@
 import { followReader, reader, recheckReader, write } from "./api.js";
 import { el, fill, update } from "./dom.js";
 import { counted, exact, fullTime, orDash, score, signed } from "./format.js";
-import { card, facts, form, note, problem, reasons, reportLink } from "./widgets.js";
+import { card, facts, form, note, notice, problem, reasons, reportLink } from "./widgets.js";
 
 /** @param {Assignment} assignment */
 export const standingIn = ({ name }) =>
@@ -57,10 +57,30 @@ export const markReason = ({ reason, author, outdated, submission }, assignment)
     outdated && !!submission && [", for the earlier ",
       reportLink(submission, assignment, `submission ${submission}`)])];
 
-/** @param {Standing} standing */
+/**
+ * Those that they got, and then the rubric's other items.
+ * @param {Standing} standing
+ */
 export function marks(standing) {
-  return standing.marks.length > 0 && facts(standing.marks.map((mark) =>
-    [markReason(mark, standing.assignment), signed(mark.points, exact)]), "facts marks");
+  const others = standing.rubric.filter(({ given }) => !given);
+  return [
+    standing.marks.length > 0 && facts(standing.marks.map((mark) =>
+      [markReason(mark, standing.assignment), signed(mark.points, exact)]), "facts marks"),
+    others.length > 0 && el("details", { class: "rubric" },
+      el("summary", {}, "The rubric’s other items"),
+      facts(others.map(({ name, points }) => [name, signed(points, exact)])))];
+}
+
+/** @type {(standing: Standing) => boolean} */
+export const hasMarks = (standing) => standing.marks.length + standing.rubric.length > 0;
+
+/** @param {Standing} [standing] */
+export function commentsNotice(standing) {
+  const ids = [...new Set(standing?.comments.map(({ submission }) => submission))];
+  return !!standing && ids.length > 0 &&
+    notice(`Staff wrote ${counted(standing.comments.length, "comment")} on `,
+      ids.map((id, index) =>
+        [index > 0 && ", ", reportLink(id, standing.assignment, `submission ${id}`)]), ".");
 }
 
 /**
@@ -87,8 +107,8 @@ function standingFacts(standing, me) {
       : `${exact(standing.points)} of ${exact(standing.points_possible)}`],
     ["Set by a TA", standing.override],
   ];
-  return [facts(pairs, "facts standing"),
-    standing.marks.length > 0 && [el("h3", {}, "Marks"), marks(standing)],
+  return [commentsNotice(standing), facts(pairs, "facts standing"),
+    hasMarks(standing) && [el("h3", {}, "Marks"), marks(standing)],
     el("h3", {}, "Why this grade?"), gradeReasons(standing.why, me.late_days)];
 }
 

@@ -6,8 +6,9 @@ import { el, fill, part, update } from "./dom.js";
 import { brief, exact, fullTime, orDash, score, time } from "./format.js";
 import { poll } from "./poll.js";
 import { hasPassed, isClosed, nicknameForm, standingCard, standingIn } from "./standing.js";
+import { UNSENT, forgetTyped, typedText } from "./typed.js";
 import {
-  address, badge, button, card, note, notice, problem, reportLink, table,
+  address, badge, button, card, note, notice, problem, reportLink, table, verdictBadge,
 } from "./widgets.js";
 
 const MOST_BYTES = 2 ** 24;
@@ -18,10 +19,11 @@ const OUTCOME_KEY = `attnjudge upload ${location.pathname}`;
 /** @type {Upload | null} */
 let underWay = null;
 
-/** Whose upload the banner is about. */
-let owner = "";
+/** Whose upload the banner is about, and whether it says that their sign-in has ended. */
+let [owner, isOfEnding] = ["", false];
 
 function dismiss() {
+  isOfEnding = false;
   sessionStorage.removeItem(OUTCOME_KEY);
   fill(part("#upload"));
 }
@@ -48,12 +50,26 @@ function announceFailure(user, text, action = null) {
   sessionStorage.setItem(OUTCOME_KEY, JSON.stringify({ user, text }));
 }
 
-/** Keeps the banner for its owner only, who must hear of a failure even if their token ended. */
+/**
+ * Keeps the banner for its owner only. When their token ends, so does the banner, unless it tells
+ * of that; then it stays until someone signs in.
+ */
 export function reviewUpload() {
   const kept = JSON.parse(sessionStorage.getItem(OUTCOME_KEY) || "null");
   if (kept && !owner) announceFailure(kept.user, kept.text);
-  const me = reader();
-  if (me ? me.user !== owner : !whyEnded()) dismiss();
+  if (!underWay && (isOfEnding ? reader() : reader()?.user !== owner)) dismiss();
+}
+
+/**
+ * @param {Upload} upload
+ * @param {Refusal} refusal
+ */
+async function announceRefusal({ user, file: { name } }, { status, message }) {
+  if (status === 401) await refreshReader().catch(() => null);
+  if (reader() || !whyEnded())
+    return announceFailure(user, `${name} was not submitted: ${message}`);
+  announce(user, problem(`${name} was not submitted, since your sign-in has ended.`));
+  isOfEnding = true;
 }
 
 /**
@@ -113,13 +129,14 @@ async function attempt(upload, signal) {
   announce(user, notice(`Sending ${name} to ${assignment}…`));
   try {
     const { id } = await deliver(upload).finally(() => (underWay = null));
+    if (typedText(UNSENT + assignment) === await upload.file.text())
+      forgetTyped(UNSENT + assignment);
     const link = reportLink(id, assignment, `submission ${id}`);
     if (signal.aborted) return announce(user, notice(`${name} is `, link, "."));
     dismiss();
     location.assign(address(`submissions/${id}`, { assignment }));
   } catch (error) {
-    if (error instanceof Refusal)
-      return announceFailure(user, `${name} was not submitted: ${error.message}`);
+    if (error instanceof Refusal) return announceRefusal(upload, error);
     announceFailure(user, `${name} may not have arrived, since the server did not confirm it. ` +
       "Send it again: it will count only once.",
       button("Send again", () => attempt(upload, signal).then(reviewUpload), "primary"));
@@ -131,7 +148,7 @@ async function attempt(upload, signal) {
  * @param {Pick<Upload, "assignment" | "practice">} terms
  * @param {AbortSignal} signal
  */
-function upload(files, terms, signal) {
+export function upload(files, terms, signal) {
   const me = reader();
   if (!me || files.length === 0) return;
   if (underWay)
@@ -176,24 +193,34 @@ function practiceTick(assignment, isAfterPractice) {
 }
 
 /**
- * The server is asked even if it seems sure to refuse, since this clock may be wrong.
+ * On what terms a ranked submission would be taken, or why not. The server is asked even if it
+ * seems sure to refuse, since this clock may be wrong.
+ * @param {Assignment} assignment
+ */
+export function rankedTerms(assignment) {
+  const { due, closes, quota } = standingIn(assignment) || {};
+  if (reader()?.ta) return { isOpen: true, words: "and staff are not ranked" };
+  if (closes && isClosed(assignment))
+    return { isOpen: false, words: `Closed on ${fullTime(closes)}` };
+  if (quota?.left === 0) return { isOpen: false, words: "No ranked tries are left for now" };
+  const kind = hasPassed(due) ? "late submission" : "ranked try";
+  return { isOpen: true, words: `as a ${kind}${quota ? `, one of the ${quota.left} left` : ""}` };
+}
+
+/**
  * @param {Assignment} assignment
  * @param {boolean} practice
  */
 function invitation(assignment, practice) {
-  const { due, closes, quota } = standingIn(assignment) || {};
-  const accept = (/** @type {string} */ terms) => [
+  const { isOpen, words } =
+    practice ? { isOpen: true, words: "as a practice run" } : rankedTerms(assignment);
+  return isOpen ? [
     el("strong", {}, `Drop your solution to ${assignment.name} here, or choose a file`),
-    el("span", { class: "soft" }, `It is submitted at once, ${terms}.`)];
-  const refuse = (/** @type {string} */ why) => [
+    el("span", { class: "soft" }, `It is submitted at once, ${words}.`),
+  ] : [
     el("strong", { class: "closed" }, `${assignment.name} takes only practice runs`),
-    el("span", { class: "soft" }, `${why}. Tick “Practice run” to send one.`)];
-  if (practice) return accept("as a practice run");
-  if (reader()?.ta) return accept("and staff are not ranked");
-  if (closes && isClosed(assignment)) return refuse(`Closed on ${fullTime(closes)}`);
-  if (quota && quota.left === 0) return refuse("No ranked tries are left for now");
-  const kind = hasPassed(due) ? "late submission" : "ranked try";
-  return accept(`as a ${kind}${quota ? `, one of the ${quota.left} left` : ""}`);
+    el("span", { class: "soft" }, `${words}. Tick “Practice run” to send one.`),
+  ];
 }
 
 /** @param {Visit} visit */
@@ -224,7 +251,7 @@ const HISTORY = [
   ["#", "number soft", ({ id }) => `${id}`],
   ["File", "name", (each) => [reportLink(each.id, each.assignment, each.file_name || "source"),
     each.user !== reader()?.user && el("small", { class: "sender" }, `from ${each.user}`)]],
-  ["Status", "", (each) => [badge(each.status), " ", each.practice && badge("practice"),
+  ["Status", "", (each) => [verdictBadge(each), " ", each.practice && badge("practice"),
     each.disqualified && badge("disqualified")]],
   ["Score", "number strong", (each) => orDash(each.score, score)],
   ["Cycles", "number wide", (each) => orDash(each.cycles, brief)],
@@ -236,7 +263,9 @@ const HISTORY = [
 export async function showSubmit(visit) {
   const { root, signal, assignment: { name, title } } = visit;
   const [trouble, list] = [el("div"), el("div")];
-  fill(root, el("h1", {}, "Submit"), note(title), trouble,
+  fill(root, el("h1", {}, "Submit"),
+    note(`${title}. Send a file here, or write it in `,
+      el("a", { href: address("assignment", { assignment: name }) }, "the editor"), "."), trouble,
     el("div", { class: "pair" },
       el("div", {}, dropZone(visit), !reader()?.ta && nicknameForm(signal)), standingCard(visit)),
     card("Your submissions", list));

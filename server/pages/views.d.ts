@@ -9,8 +9,17 @@ type Column<Row> = [string, string, (row: Row) => Child];
 
 type Published = Replies["assignments"]["assignments"][0];
 type Graded = Submission & Figures & { profile: Profile };
+type Editor = CodeMirror.Editor;
 type GradeRow = Replies["gradesheet"]["students"][0];
 type Answer = Envelope & { result: any };
+
+declare namespace Intl {
+  function supportedValuesOf(key: "timeZone"): string[];
+}
+
+interface Window {
+  katex: { render(tex: string, element: HTMLElement, options: object): void };
+}
 
 /** One showing of a view. The signal fires when the reader leaves it. */
 interface Visit {
@@ -55,6 +64,8 @@ interface Action {
   outcome?: (answer: Answer) => Child;
   /** Runs once the change is stored and the dialog has closed. By default the page reloads. */
   done?: () => void;
+  /** The key that presses the button, on a page that takes keys. */
+  shortcut?: string;
   /** The button's class. */
   kind?: string;
 }

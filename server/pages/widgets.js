@@ -33,6 +33,15 @@ export const reportLink = (id, assignment, label = `Submission ${id}`, result = 
 /** @type {(label: string, kind?: string) => HTMLElement} */
 export const badge = (label, kind = label) => el("span", { class: `badge ${kind}` }, words(label));
 
+/** @type {(verdict: Pick<Verdict, "status" | "error_rate">) => boolean} */
+export const isRight = ({ status, error_rate: errors }) => status === "graded" && errors === 0;
+
+/** @type {(verdict: Pick<Verdict, "status" | "error_rate">, right?: string) => HTMLElement} */
+export function verdictBadge(verdict, right = "graded") {
+  if (verdict.status !== "graded") return badge(verdict.status);
+  return isRight(verdict) ? badge(right) : badge("wrong values", "wrong");
+}
+
 /** @type {(error: unknown, ...more: Child[]) => HTMLElement} */
 export const problem = (error, ...more) => el("p", { class: "problem", role: "alert" },
   localTimes(error instanceof Error ? error.message : `${error}`), more);
@@ -84,6 +93,27 @@ export function form(attributes, act, ...children) {
 }
 
 /**
+ * A question with a yes and a no. The no has the focus, so that a key held down confirms nothing.
+ * @param {Element} root
+ * @param {string} title
+ * @param {Child} body
+ * @param {string} yes
+ * @param {() => void} act
+ */
+export function ask(root, title, body, yes, act) {
+  const no = button("Cancel", () => dialog.close());
+  const confirm = button(yes, () => {
+    dialog.close();
+    act();
+  }, "primary");
+  const dialog = el("dialog", { class: "card", "aria-label": title }, el("h2", {}, title), body,
+    el("div", { class: "row" }, confirm, no));
+  dialog.addEventListener("close", () => dialog.remove());
+  root.appendChild(dialog).showModal();
+  no.focus();
+}
+
+/**
  * @param {Attributes} attributes
  * @param {string[][]} options each a value and its label
  * @param {string} chosen
@@ -107,6 +137,10 @@ export function groupBy(items, keyOf) {
   for (const item of items) groups.set(keyOf(item), [...groups.get(keyOf(item)) || [], item]);
   return groups;
 }
+
+/** @type {(keys: string[][]) => HTMLElement} each a class and its meaning */
+export const legend = (keys) => el("ul", { class: "legend" },
+  keys.map(([kind, name]) => el("li", {}, el("span", { class: `key ${kind}` }), name)));
 
 /** @param {number} fraction */
 export function bar(fraction) {

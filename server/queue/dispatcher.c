@@ -14,27 +14,26 @@ enum {
   RETURNED_MILLISECONDS = 3000
 };
 
-static struct Listed *list_find(const TimedList *list, int64_t id) {
+struct Listed *timed_list_find(const TimedList *list, int64_t id) {
   for (size_t i = 0; i < list->count; ++i)
     if (list->items[i].id == id) return &list->items[i];
   return NULL;
 }
 
-static void list_remove(TimedList *list, int64_t id) {
-  struct Listed *found = list_find(list, id);
+void timed_list_remove(TimedList *list, int64_t id) {
+  struct Listed *found = timed_list_find(list, id);
   if (found) *found = list->items[--list->count];
 }
 
-/* Without memory it is left off, which changes only the order of grading. */
-static void list_add(TimedList *list, int64_t id, int64_t milliseconds) {
-  list_remove(list, id);
+void timed_list_add(TimedList *list, int64_t id, int64_t milliseconds) {
+  timed_list_remove(list, id);
   struct Listed *items = array_make_room(list->items, list->count, &list->capacity, sizeof *items);
   if (!items) return;
   list->items = items;
   items[list->count++] = (struct Listed){id, now_milliseconds() + milliseconds};
 }
 
-static void list_expire(TimedList *list) {
+void timed_list_expire(TimedList *list) {
   const int64_t now = now_milliseconds();
   for (size_t i = list->count; i-- > 0;)
     if (list->items[i].until <= now) list->items[i] = list->items[--list->count];
@@ -57,6 +56,8 @@ void dispatcher_free(Dispatcher *dispatcher) {
   free(dispatcher->slow_users.items);
   free(dispatcher->recovered.items);
   free(dispatcher->returned.items);
+  free(dispatcher->live.runs);
+  free(dispatcher->live.slow_users.items);
 }
 
 /* The student who has all slots but one, or 0. */
@@ -73,14 +74,14 @@ static int64_t student_at_limit(const Dispatcher *dispatcher) {
 int64_t dispatcher_count_slow(const Dispatcher *dispatcher) {
   int64_t count = 0;
   for (size_t i = 0; i < dispatcher->out_count; ++i)
-    count += list_find(&dispatcher->slow_users, dispatcher->out[i].user_id) != NULL;
+    count += timed_list_find(&dispatcher->slow_users, dispatcher->out[i].user_id) != NULL;
   return count;
 }
 
 static bool list_excluded(Dispatcher *dispatcher, Text *users, Text *jobs) {
-  list_expire(&dispatcher->slow_users);
-  list_expire(&dispatcher->recovered);
-  list_expire(&dispatcher->returned);
+  timed_list_expire(&dispatcher->slow_users);
+  timed_list_expire(&dispatcher->recovered);
+  timed_list_expire(&dispatcher->returned);
   const int64_t slow = dispatcher_count_slow(dispatcher);
   const bool slow_must_wait = slow > 0 && slow >= dispatcher->slots / 2;
   list_write(slow_must_wait ? &dispatcher->slow_users : &(TimedList){0},
@@ -101,7 +102,7 @@ static bool take(Dispatcher *dispatcher, Text *job, TakenJob *taken, Error *erro
   return store_check(dispatcher->store, error);
 }
 
-int64_t dispatcher_take(Dispatcher *dispatcher, Text *job) {
+static int64_t take_stored(Dispatcher *dispatcher, Text *job) {
   if (!dispatcher->may_have_work || dispatcher->draining ||
       now_milliseconds() < dispatcher->paused_until)
     return 0;
@@ -118,6 +119,14 @@ int64_t dispatcher_take(Dispatcher *dispatcher, Text *job) {
   return taken.id;
 }
 
+int64_t dispatcher_take(Dispatcher *dispatcher, Text *job) {
+  const size_t start = job->length;
+  const int64_t id = take_stored(dispatcher, job);
+  if (id || dispatcher->has_live_pool || job->length != start) return id;
+  const int64_t busy = (int64_t)dispatcher->out_count + live_count_out(&dispatcher->live);
+  return busy == 0 || busy < dispatcher->slots / 2 ? live_take(&dispatcher->live, job) : 0;
+}
+
 void dispatcher_read_dataset(Dispatcher *dispatcher, const char *hash, Text *out) {
   Error error;
   if (!datasets_read(dispatcher->store, hash, out)) text_free(out);
@@ -125,6 +134,7 @@ void dispatcher_read_dataset(Dispatcher *dispatcher, const char *hash, Text *out
 }
 
 void dispatcher_put_back(Dispatcher *dispatcher, int64_t job_id) {
+  live_put_back(&dispatcher->live, job_id);
   jobs_put_back(dispatcher->store, job_id);
   for (size_t i = dispatcher->out_count; i-- > 0;)
     if (dispatcher->out[i].id == job_id)
@@ -162,7 +172,7 @@ static void log_result(int64_t job_id, int64_t submission, Status status, const 
       (long long)usage->solution_peak_kib, (long long)usage->rater_peak_kib);
 }
 
-static bool was_slow(const Report *report, const Usage *usage) {
+bool solution_was_slow(const Report *report, const Usage *usage) {
   for (size_t i = 0; i < report->diagnostic_count; ++i)
     if (strcmp(report->diagnostics[i].code, "compile_limit") == 0) return true;
   return report->status == STATUS_TIME_LIMIT ||
@@ -171,12 +181,12 @@ static bool was_slow(const Report *report, const Usage *usage) {
 
 /* At once only the first time, or quick and slow solutions in turn would get every worker. */
 static void note_recovery(Dispatcher *dispatcher, int64_t user_id) {
-  struct Listed *slow = list_find(&dispatcher->slow_users, user_id);
+  struct Listed *slow = timed_list_find(&dispatcher->slow_users, user_id);
   if (!slow) return;
-  const bool was_slow_before = list_find(&dispatcher->recovered, user_id);
+  const bool was_slow_before = timed_list_find(&dispatcher->recovered, user_id);
   const int64_t until = now_milliseconds() + (was_slow_before ? SLOW_AGAIN_MILLISECONDS : 0);
   if (until < slow->until) slow->until = until;
-  list_add(&dispatcher->recovered, user_id, DAY_MILLISECONDS);
+  timed_list_add(&dispatcher->recovered, user_id, DAY_MILLISECONDS);
 }
 
 /* A rejudge runs old work, and says nothing of what its author sends now. */
@@ -185,8 +195,8 @@ static void note_speed(Dispatcher *dispatcher, int64_t job_id, const Report *rep
   for (size_t i = 0; i < dispatcher->out_count; ++i) {
     const TakenJob *job = &dispatcher->out[i];
     if (job->id != job_id || job->is_rejudge) continue;
-    if (was_slow(report, usage)) {
-      list_add(&dispatcher->slow_users, job->user_id, DAY_MILLISECONDS);
+    if (solution_was_slow(report, usage)) {
+      timed_list_add(&dispatcher->slow_users, job->user_id, DAY_MILLISECONDS);
     } else if (report->status == STATUS_GRADED) {
       note_recovery(dispatcher, job->user_id);
     }
@@ -194,6 +204,7 @@ static void note_speed(Dispatcher *dispatcher, int64_t job_id, const Report *rep
 }
 
 bool dispatcher_store_outcome(Dispatcher *dispatcher, int64_t job_id, const Outcome *outcome) {
+  if (job_id < 0) return live_answer(&dispatcher->live, job_id, outcome);
   const int64_t start = now_microseconds();
   AUTO_FREE Report *report = report_decode(outcome->report);
   AUTO_TEXT Text ours = {0};
@@ -225,12 +236,12 @@ bool dispatcher_store_outcome(Dispatcher *dispatcher, int64_t job_id, const Outc
 }
 
 bool dispatcher_take_answer(Dispatcher *dispatcher, int64_t job_id, Bytes answer) {
-  if (bytes_size(answer) > 0) {
+  if (bytes_size(answer) > 0 || job_id < 0) {
     const Outcome outcome = outcome_decode(answer);
     return dispatcher_store_outcome(dispatcher, job_id, &outcome);
   }
   journal("job=%lld was handed back by a worker that cannot grade", (long long)job_id);
-  list_add(&dispatcher->returned, job_id, RETURNED_MILLISECONDS);
+  timed_list_add(&dispatcher->returned, job_id, RETURNED_MILLISECONDS);
   dispatcher_put_back(dispatcher, job_id);
   return false;
 }

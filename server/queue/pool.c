@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <glib.h>
 #include <stdlib.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -78,7 +79,8 @@ static bool start(const Pool *pool, Worker *worker, Error *error) {
                      .environment = (const char *const[]){scratch.text, NULL},
                      .program = program,
                      .fds = (const int[]){theirs, -1, STDERR_FILENO},
-                     .fd_count = 3};
+                     .fd_count = 3,
+                     .uses_idle_time = pool->yields_to != NULL};
   WorkerSetup own = pool->setup;
   own.needs_trial = worker->needs_trial;
   const char *setup = (const char *)&own;
@@ -140,9 +142,21 @@ void pool_react(Pool *pool, const struct pollfd *events) {
   }
 }
 
+static int count_busy(const Pool *pool) {
+  int busy = 0;
+  for (int i = 0; i < pool->count; ++i) busy += pool->workers[i].job != 0;
+  return busy;
+}
+
+static int64_t take_job(const Pool *pool, Text *job) {
+  if (!pool->yields_to) return dispatcher_take(pool->dispatcher, job);
+  const bool has_room = count_busy(pool) + count_busy(pool->yields_to) < pool->yields_to->count;
+  return has_room ? live_take(&pool->dispatcher->live, job) : 0;
+}
+
 static void give_job(Pool *pool, Worker *worker) {
   AUTO_TEXT Text job = {0};
-  const int64_t id = dispatcher_take(pool->dispatcher, &job);
+  const int64_t id = take_job(pool, &job);
   if (!id) return;
   worker->is_idle = false;
   if (send_frame(worker, FRAME_JOB, text_bytes(&job))) {
@@ -194,17 +208,19 @@ void pool_assign_jobs(Pool *pool) {
   }
 }
 
+void pool_assign_live_runs(Pool *pool) {
+  const size_t wanted = MIN(pool->dispatcher->live.count, (size_t)pool->yields_to->count);
+  pool->count = MAX(pool->count, (int)wanted);
+  for (int i = 0; i < pool->count; ++i) keep_busy(pool, &pool->workers[i]);
+}
+
 int pool_count_alive(const Pool *pool) {
   int alive = 0;
   for (int i = 0; i < pool->count; ++i) alive += pool->workers[i].has_started;
   return alive;
 }
 
-bool pool_is_busy(const Pool *pool) {
-  for (int i = 0; i < pool->count; ++i)
-    if (pool->workers[i].job) return true;
-  return false;
-}
+bool pool_is_busy(const Pool *pool) { return count_busy(pool) > 0; }
 
 /* An idle worker clears its scratch files and leaves when its socket ends. */
 void pool_close(Pool *pool) {

@@ -8,6 +8,7 @@
 
 #include "grader/grader.h"
 #include "server/store/jobs.h"
+#include "server/tasks/backend.h"
 
 typedef struct {
   int64_t verdicts[STATUS_COUNT], failures;
@@ -22,6 +23,38 @@ typedef struct {
   size_t count, capacity;
 } TimedList;
 
+struct Listed *timed_list_find(const TimedList *list, int64_t id);
+/* Without memory it is left off, which changes only the order of grading. */
+void timed_list_add(TimedList *list, int64_t id, int64_t milliseconds);
+void timed_list_remove(TimedList *list, int64_t id);
+void timed_list_expire(TimedList *list);
+
+bool solution_was_slow(const Report *report, const Usage *usage);
+
+/* A live run is a practice run that is never stored. As a job, it has a negative id. */
+typedef struct {
+  Task *task; /* whose call has the job in `prepared` */
+  int64_t id, expires;
+  bool is_out;
+} LiveRun;
+
+typedef struct {
+  LiveRun *runs; /* the oldest first */
+  size_t count, capacity;
+  int64_t last_id;
+  TimedList slow_users;
+} LiveQueue;
+
+/* It takes the place of one of the same user's that waits. */
+void live_add(LiveQueue *queue, Task *task);
+int64_t live_count_out(const LiveQueue *queue);
+/* These three are as the dispatcher's. After a failure, the run is refused. */
+int64_t live_take(LiveQueue *queue, Text *job);
+void live_put_back(LiveQueue *queue, int64_t id);
+bool live_answer(LiveQueue *queue, int64_t id, const Outcome *outcome);
+/* Refuses those that have waited too long, or all. */
+void live_expire(LiveQueue *queue, bool is_stopping);
+
 typedef struct {
   Store *store;
   void (*on_finished)(void *context, int64_t submission_id);
@@ -35,6 +68,8 @@ typedef struct {
   TimedList slow_users; /* whose solution has lately spun, or hit a time limit */
   TimedList recovered;  /* who were slow, and then sent a quick solution */
   TimedList returned;   /* jobs that an unfit worker has just handed back */
+  LiveQueue live;
+  bool has_live_pool; /* without one, live runs go to the other workers while half are idle */
   Tally tally;
 } Dispatcher;
 
@@ -118,8 +153,12 @@ typedef struct {
 } Worker;
 
 /* The daemon's local workers: it starts them, gives them jobs, and replaces those that die. */
-typedef struct {
+typedef struct Pool {
   Dispatcher *dispatcher;
+  /* If there is such a pool, this one is for live runs. Its workers start when they are first
+   * needed, use only idle time, and take a run only for each worker of that pool that has no job.
+   */
+  const struct Pool *yields_to;
   WorkerSetup setup;
   Worker workers[MOST_WORKERS];
   int count;
@@ -134,6 +173,7 @@ void pool_react(Pool *pool, const struct pollfd *events);
 /* Starts missing workers, and gives jobs to idle ones. Those that have yet to pass a trial are
  * taken off the dispatcher's slots, which the caller has just counted. */
 void pool_assign_jobs(Pool *pool);
+void pool_assign_live_runs(Pool *pool);
 
 int pool_count_alive(const Pool *pool);
 bool pool_is_busy(const Pool *pool);

@@ -32,6 +32,11 @@ void marks_set(Store *store, Enrolment who, Mark mark) {
       INT(mark.audit_id));
 }
 
+void marks_replace(Store *store, Enrolment who, const char *reason, Mark mark) {
+  RUN(store, "UPDATE marks SET reason = ?4, points = ?5" OF_ENROLMENT " AND reason = ?3", IDS(who),
+      TEXT(reason), TEXT(mark.reason), REAL(mark.points));
+}
+
 Query marks_of(Store *store, Enrolment who, bool for_staff) {
   return QUERY(store,
                "SELECT points, reason, submission_id," SHOWN_AUTHOR(
@@ -44,6 +49,66 @@ bool marks_next(Query *rows, Mark *mark) {
   *mark = (Mark){0};
   return READ_ROW(rows, INTO(mark->points), INTO(mark->reason), INTO(mark->submission_id),
                   INTO(mark->author));
+}
+
+#define SELECT_ITEM "SELECT id, points, name FROM rubric WHERE assignment_id = ? AND "
+
+static bool read_item(Query *row, RubricItem *item) {
+  return READ_ROW(row, INTO(item->id), INTO(item->points), INTO(item->name));
+}
+
+bool rubric_find(Store *store, int64_t assignment_id, const char *name, RubricItem *item) {
+  AUTO_QUERY Query row = QUERY(store, SELECT_ITEM "name = ?", INT(assignment_id), TEXT(name));
+  return read_item(&row, item);
+}
+
+bool rubric_next(Store *store, int64_t assignment_id, RubricItem *item) {
+  AUTO_QUERY Query row =
+      QUERY(store, SELECT_ITEM "id > ? ORDER BY id LIMIT 1", INT(assignment_id), INT(item->id));
+  return read_item(&row, item);
+}
+
+int64_t rubric_count(Store *store, int64_t assignment_id) {
+  return RUN(store, "SELECT count(*) FROM rubric WHERE assignment_id = ?", INT(assignment_id));
+}
+
+void rubric_set(Store *store, int64_t assignment_id, const RubricItem *item) {
+  RUN(store, "REPLACE INTO rubric VALUES (?, ?, ?, ?)", int_or_null(item->id), INT(assignment_id),
+      TEXT(item->name), REAL(item->points));
+}
+
+void rubric_remove(Store *store, int64_t id) {
+  RUN(store, "DELETE FROM rubric WHERE id = ?", INT(id));
+}
+
+void rubric_list(Store *store, int64_t assignment_id, cJSON *array) {
+  query_to_json(
+      QUERY(
+          store,
+          "SELECT points, (SELECT count(*) FROM marks WHERE assignment_id = ?1"
+          " AND reason = name) AS students, name FROM rubric WHERE assignment_id = ?1 ORDER BY id",
+          INT(assignment_id)),
+      array);
+}
+
+void rubric_list_for(Store *store, Enrolment who, cJSON *array) {
+  double points;
+  for (RubricItem item = {0}; rubric_next(store, who.assignment_id, &item);) {
+    cJSON *row = json_add_object(array, NULL);
+    json_add_string(row, "name", item.name);
+    json_add_real(row, "points", item.points);
+    json_add_bool(row, "given", marks_find(store, who, item.name, &points));
+  }
+}
+
+int64_t marking_find(Store *store, Enrolment who) {
+  return RUN(store, "SELECT submission_id FROM marked" OF_ENROLMENT, IDS(who));
+}
+
+void marking_set(Store *store, Enrolment who, int64_t submission_id) {
+  RUN(store, "DELETE FROM marked" OF_ENROLMENT, IDS(who));
+  if (submission_id)
+    RUN(store, "INSERT INTO marked VALUES (?, ?, ?)", IDS(who), INT(submission_id));
 }
 
 bool marks_are_released(Store *store, int64_t assignment_id) {

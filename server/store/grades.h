@@ -26,8 +26,30 @@ void marks_set(Store *store, Enrolment who, Mark mark);
 /* False if there is none with that reason. */
 bool marks_find(Store *store, Enrolment who, const char *reason, double *points);
 void marks_remove(Store *store, Enrolment who, const char *reason);
+/* Gives the mark with that reason another's reason and points. */
+void marks_replace(Store *store, Enrolment who, const char *reason, Mark mark);
 Query marks_of(Store *store, Enrolment who, bool for_staff);
 bool marks_next(Query *rows, Mark *mark);
+
+typedef struct {
+  int64_t id; /* 0 for a new one */
+  double points;
+  char name[MOST_REASON_BYTES + 1];
+} RubricItem;
+
+bool rubric_find(Store *store, int64_t assignment_id, const char *name, RubricItem *item);
+/* In the order in which they were added. Start with an id of 0. */
+bool rubric_next(Store *store, int64_t assignment_id, RubricItem *item);
+int64_t rubric_count(Store *store, int64_t assignment_id);
+void rubric_set(Store *store, int64_t assignment_id, const RubricItem *item);
+void rubric_remove(Store *store, int64_t id);
+/* Each adds the items to an array: with how many students have each, or whether this one has. */
+void rubric_list(Store *store, int64_t assignment_id, cJSON *array);
+void rubric_list_for(Store *store, Enrolment who, cJSON *array);
+
+/* The submission of theirs that staff have marked, or 0. */
+int64_t marking_find(Store *store, Enrolment who);
+void marking_set(Store *store, Enrolment who, int64_t submission_id);
 
 bool marks_are_released(Store *store, int64_t assignment_id);
 /* A time of 0 hides them again. */

@@ -135,6 +135,17 @@ void users_visit_keys(Store *store, bool with_logins, KeyVisitor *visit, void *c
 
 int64_t course_late_days(Store *store) { return RUN(store, "SELECT late_days FROM course"); }
 
+Phrase course_timezone(Store *store) {
+  AUTO_QUERY Query row = QUERY(store, "SELECT timezone FROM course");
+  Phrase zone = {""};
+  READ_ROW(&row, INTO(zone.text));
+  return zone;
+}
+
+void course_set_timezone(Store *store, const char *zone) {
+  RUN(store, "UPDATE course SET timezone = ?", TEXT(zone));
+}
+
 void course_set_late_days(Store *store, int64_t days) {
   RUN(store, "UPDATE course SET late_days = ?", INT(days));
 }

@@ -75,6 +75,10 @@ bool users_name_is_taken(Store *store, const char *name, int64_t except_id);
 int64_t course_late_days(Store *store);
 void course_set_late_days(Store *store, int64_t days);
 
+/* The one that new assignments get; empty for none. */
+Phrase course_timezone(Store *store);
+void course_set_timezone(Store *store, const char *zone);
+
 /* Users' tokens, of which only hashes are kept. */
 typedef struct {
   int64_t id, user_id;

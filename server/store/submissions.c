@@ -268,15 +268,16 @@ bool has_practised(Store *store, Enrolment who) {
 #define HAS_FAILED "(status NOT IN ('graded', 'server_error') OR error_rate > 0)"
 
 Tries tries_of(Store *store, Enrolment who) {
-  AUTO_QUERY Query row =
-      QUERY(store,
-            "SELECT count(*), sum(" HAS_FAILED "), max(s.id), max(iif(" HAS_FAILED
-            ", s.id, 0))"
-            " FROM submissions s INDEXED BY submissions_of_enrolment"
-            " LEFT JOIN results r ON r.id = result_id" OF_ENROLMENT_OR_TEAM,
-            IDS(who));
+  AUTO_QUERY Query row = QUERY(store,
+                               "SELECT count(*), sum(" HAS_FAILED
+                               "), max(iif(error_rate = 0, s.id, 0)),"
+                               " max(iif(" HAS_FAILED
+                               ", s.id, 0))"
+                               " FROM submissions s INDEXED BY submissions_of_enrolment"
+                               " LEFT JOIN results r ON r.id = result_id" OF_ENROLMENT_OR_TEAM,
+                               IDS(who));
   Tries tries = {0};
-  READ_ROW(&row, INTO(tries.sent), INTO(tries.failed), INTO(tries.latest),
+  READ_ROW(&row, INTO(tries.sent), INTO(tries.failed), INTO(tries.latest_passed),
            INTO(tries.latest_failed));
   return tries;
 }

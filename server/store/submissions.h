@@ -146,8 +146,8 @@ bool has_practised(Store *store, Enrolment who);
 
 /* What a student and their team have sent, practice runs included. */
 typedef struct {
-  int64_t sent, failed;          /* counts; the second is of faults and wrong answers */
-  int64_t latest, latest_failed; /* ids, or 0 */
+  int64_t sent, failed;                 /* counts; the second is of faults and wrong answers */
+  int64_t latest_passed, latest_failed; /* ids, or 0 */
 } Tries;
 
 Tries tries_of(Store *store, Enrolment who);

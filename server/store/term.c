@@ -39,10 +39,10 @@ void tables_copy_staff_and_settings(Store *from, Store *to) {
 /* The others hold secrets, follow from these, or are archived as files. */
 const char *tables_archived(size_t index) {
   static const char *const NAMES[] = {
-      "course",       "users",   "assignments",  "revisions",      "earlier_files",
-      "submissions",  "results", "rejudges",     "extensions",     "overrides",
-      "excusals",     "marks",   "comments",     "released_marks", "teams",
-      "team_members", "audit",   "audit_people", "changes"};
+      "course",   "users",          "assignments", "revisions",    "earlier_files", "submissions",
+      "results",  "rejudges",       "extensions",  "overrides",    "excusals",      "marks",
+      "comments", "released_marks", "teams",       "team_members", "audit",         "audit_people",
+      "changes",  "rubric",         "marked"};
   return index < COUNT_OF(NAMES) ? NAMES[index] : NULL;
 }
 

@@ -57,12 +57,17 @@ static void check_lost_replies(void) {
   visit("staff/users", "tbody tr");
   press("Add a user");
   fill_in("user", "dee");
-  browser_click(&browser, "[name=school]");
   press("Preview");
   confirm_twice();
   assert_at(get(&service, browser_texts(&browser, "dialog .token"), "/api/v1/me").json, "user",
             "dee");
-  assert_rows("SELECT school_sign_in FROM users WHERE name = 'dee'", "1");
+  visit("staff/users", "tbody tr");
+  press("Add a user");
+  fill_in("user", "eve\tAss\tThe school");
+  press("Preview");
+  confirm();
+  browser_await(&browser, "dialog > .row");
+  assert_rows("SELECT school_sign_in, staff_role FROM users WHERE name = 'eve'", "1|1");
 
   visit("tokens", "tbody tr");
   lose_next_reply();
@@ -73,7 +78,7 @@ static void check_lost_replies(void) {
   ck_assert_int_eq(cJSON_GetArraySize(at(get(&service, token, "/api/v1/me/tokens").json, "tokens")),
                    2);
 
-  visit("staff/marking/ada", ".steps *");
+  visit("staff/marking/ada", ".queue");
   browser_click(&browser, "#line-2 .line-number");
   fill_in("text", "Why?");
   press("Preview");
@@ -108,6 +113,7 @@ static void check_marks(void) {
 static void check_drafts_and_files(void) {
   visit("staff/assignments", "tbody tr");
   press("Add an assignment");
+  press("Upload an INI file");
   fill_in("file", write_temp("two.ini", "[assignment]\nname = two\n"));
   press("Preview");
   confirm_and_return();
@@ -143,6 +149,17 @@ static void check_team_extension(void) {
   press("Preview");
   confirm_and_return();
   assert_at(standing(&service, "dee"), "extended", "true");
+  cli_ok(&service, "user set ada section=A");
+  visit("staff/class?assignment=lab", ".tiles");
+  press("Extend a section");
+  fill_in("count", "1");
+  press("Preview");
+  confirm_and_return();
+  assert_at(standing(&service, "ada"), "has_extension", "true");
+  press("Undo a section’s extensions");
+  press("Preview");
+  confirm_and_return();
+  assert_at(standing(&service, "ada"), "has_extension", "false");
 }
 
 /* The first submission, which was marked, gives way to a late one. */
@@ -152,7 +169,7 @@ static void check_resubmission(const char *ada) {
   await_queue(&service);
   cli_ok(&service, "disqualify 1 --reason mistaken");
   cli_ok(&service, "marks release --assignment lab");
-  visit("staff/marking/ada?assignment=lab", ".steps *");
+  visit("staff/marking/ada?assignment=lab", ".queue");
   assert_shows(".other-comment", "Why?");
   browser_click(&browser, "#controls button"); /* signs out */
   browser_type(&browser, "#token", str("%s" KEY_ENTER, ada));

@@ -108,7 +108,7 @@ static void check_extension(void) {
   fill_in("count", "2");
   fill_in("reason", MARKUP);
   preview();
-  assert_shows(".changes td", "ada in lab|grade: points|100|ada in lab|grade: due|");
+  assert_shows(".changes td", "ada in lab|Due|");
   assert_at(standing(&service, "ada"), "extended", "false");
   cli_ok(&service, "user set ada extra_days=1");
   confirm();
@@ -142,7 +142,7 @@ static void check_marking(void) {
   fill_in("points", "0");
   assert_texts("dialog .primary", "Preview");
   preview();
-  assert_shows(".changes td", "ada in lab|grade: points|100 → 80");
+  assert_shows(".changes td", "ada in lab|Points|100|80");
   confirm();
   pages_await_text(&browser, ".points", "80.00 of 100");
   browser_type(&browser, "main", "n");
@@ -189,7 +189,7 @@ START_TEST(each_role_does_its_part_of_the_grading) {
   check_controls("", "", "");
 
   pages_sign_in_as(&browser, &service, "assistant");
-  check_controls("New token|Extend|Add a mark", "Comment|Add a mark", "");
+  check_controls("New token|Extend|Add a mark", "CommentC|Save and go onS|Add a mark", "");
   check_extension();
   check_token();
   check_marking();
@@ -200,7 +200,7 @@ START_TEST(each_role_does_its_part_of_the_grading) {
   visit("staff/gradesheet", "tbody");
   check_controls(
       "Settings|New token|Extend|Undo extension|Excuse|Override|Disqualify|Remove|Add a mark",
-      "Comment|Remove|Remove|Add a mark", "Release marks");
+      "CommentC|Remove|Save and go onS|Add an item|Remove|Add a mark", "Release marks|Add an item");
   check_decisions();
   check_release();
 

@@ -108,17 +108,17 @@ static const char MARKED_UP[] =
 
 static void check_marked_up_report(void) {
   assert_texts("#line-3 code", "/* </code><script>alert(1)</script> */");
-  assert_texts("h1 .badge", "graded|practice");
+  assert_texts("h1 .badge", "wrong values|practice");
   assert_shows("h1 + .note", MARKUP ".c, from <b>ada</b>");
   /* Two moves of 300 * 512 cycles, and an exp of 30 * 512. */
   assert_texts(".share", "||||47.6%|47.6%|4.8%|||");
-  assert_shows("#line-6 + .diagnostic", "redundant_move");
+  browser_await(&browser, "#line-6 + [data-code=redundant_move]");
   assert_shows("td.name", MARKUP);
   assert_shows(".log", "<b>printed</b>\n");
   assert_texts(".timeline .compute rect", "exp at line 7: 15,360 cycles");
   assert_shows(".timeline text", "Peak: 1,536 floats");
   assert_no_markup();
-  browser_type(&browser, ".badge .link", KEY_ENTER);
+  browser_type(&browser, ".cause .link", KEY_ENTER);
   assert_eval("document.activeElement.id", "line-6");
 }
 
@@ -217,7 +217,7 @@ START_TEST(every_view_fits_a_phone_in_the_dark) {
   check_fits("submit", "td.name");
   check_fits("leaderboard", ".dot.mine");
   check_fits("submissions/1", ".timeline .peak");
-  check_fits("assignment", ".columns");
+  check_fits("assignment", ".workspace");
   check_assignments();
   stop();
 }
@@ -254,7 +254,7 @@ START_TEST(a_student_sees_where_they_stand) {
   assert_texts(".notice", "1 day late, so it is not ranked.");
   assert_shows(".quota", "4 of 5 left");
   visit("assignment");
-  assert_shows(".columns", "Late penalty7% a day");
+  assert_shows(".workspace", "Late penalty7% a day");
   stop();
 }
 END_TEST
@@ -404,7 +404,7 @@ static void check_result_of_the_release(void) {
                "}; location.hash = '#/submissions/1'; })(window.fetch)");
   AWAIT(strcmp(browser_eval(&browser, "all('.change').length"), "0") == 0);
   browser_eval(&browser, "location.hash = '#/submissions/2'");
-  assert_shows("#line-3 + .diagnostic", "redundant_move");
+  browser_await(&browser, "#line-3 + [data-code=redundant_move]");
   assert_texts(".share", "||100.0%||||||");
   assert_eval("all('.callers, .via, .flame, .aims').length", "0");
 }

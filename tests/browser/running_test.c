@@ -27,15 +27,15 @@ static void choose_file(const char *name, const char *path) {
 }
 
 /* The text of a row in a dry run's table. */
-#define POINTS_ROW(who, change) who "grade: points" change
+#define POINTS_ROW(who, from, to) who "Points" from to
 
 /* Checks the dry run of the open dialog, and that nothing is stored until it is confirmed. */
 static void confirm_after(const char *foreseen) {
   const char *count = "SELECT count(*) FROM audit", *before = sql(&service, count);
-  browser_eval(&browser, "one('dialog [name]') && one('dialog form').requestSubmit()");
+  browser_eval(&browser, "[all('.change').pop()].map((form) => form.querySelector('[name]') && form.requestSubmit())");
   assert_says(browser_texts(&browser, ".dry-run:not(:empty)"), foreseen);
   ck_assert_str_eq(sql(&service, count), before);
-  browser_eval(&browser, "(one('.staff h1').id = 'stale') && one('dialog .primary').click()");
+  browser_eval(&browser, "(one('.staff h1').id = 'stale') && all('.change .primary').pop().click()");
   browser_await(&browser, ".staff h1:not(#stale), dialog > .row");
   ck_assert_str_ne(sql(&service, count), before);
 }
@@ -93,6 +93,7 @@ static void check_roster_and_users(void) {
 static void check_assignments(void) {
   visit("assignments", "tbody tr");
   pages_press(&browser, "Add an assignment");
+  pages_press(&browser, "Upload an INI file");
   choose_file("file", write_temp("two.ini",
                                  "[assignment]\nname = two\nstatement = "
                                  "words.md\n[problem]\nrounds = 1\ndimension = 2\n"
@@ -100,21 +101,20 @@ static void check_assignments(void) {
   choose_file("attachment", write_temp("words.md", "Be quick. " MARKUP));
   confirm_after("added 'two'");
   visit("assignment?assignment=two", ".ini");
-  pages_press(&browser, "Edit the starter");
-  fill_in("text", "// Start here.");
-  confirm_after("updated 'two'");
-  pages_press(&browser, "Change keys");
-  ck_assert_str_eq(browser_eval(&browser, "one('[name=\"schedule.due\"]').value"),
-                   "2099-03-12 23:59:59");
-  fill_in("grading.points", "40");
-  confirm_after("points was \"100\"");
+  pages_press(&browser, "Edit");
+  browser_type(&browser, ".CodeMirror textarea", "// Start here.");
+  confirm_after("Starternonea new one");
+  pages_press(&browser, "Edit");
+  set_value("[name=\"grading.points\"]", "40");
+  ck_assert_str_eq(browser_eval(&browser, "one('[name=\"schedule.due\"]').value"), "2099-03-12T23:59");
+  confirm_after("Points possible10040");
   pages_press(&browser, "Edit the file");
   browser_eval(&browser, "one('[name=ini]').value += 'late_penalty = 25%'");
-  confirm_after("late_penalty was");
+  confirm_after("Late penalty10%25%");
   pages_press(&browser, "Version 2");
   pages_press(&browser, "Go back to version 2");
   confirm_after("reset: grading.points goes from '40'");
-  ck_assert_str_eq(browser_texts(&browser, ".excerpt"), "Be quick. " MARKUP "|// Start here.");
+  ck_assert_str_eq(browser_texts(&browser, ".excerpt"), "Be quick. " MARKUP "|// Start here.\n");
   pages_press(&browser, "Use your own data");
   choose_file("folder",
               str("%s\n%s\n%s\n%s", write_temp("keys.txt", "1 2"), write_temp("values.txt", "3 4"),
@@ -148,10 +148,10 @@ static void check_teams_and_course(void) {
   visit("teams", ".card");
   pages_press(&browser, "Add a team");
   fill_in("user", "ada\\ncy");
-  confirm_after(POINTS_ROW("cy in lab", "0 → 100"));
+  confirm_after(POINTS_ROW("cy in lab", "0", "100"));
   visit("teams", "tbody tr");
   pages_press(&browser, "Take out");
-  confirm_after(POINTS_ROW("cy in lab", "100 → 0"));
+  confirm_after(POINTS_ROW("cy in lab", "100", "0"));
   visit("course", ".service tbody tr");
   pages_press(&browser, "Change the late days");
   fill_in("days", "3");
@@ -171,7 +171,7 @@ static void check_rejudge(void) {
   visit("rejudge", "td.from-to");
   assert_at(standing(&service, "ada"), "points", "100");
   pages_press(&browser, "Apply");
-  confirm_after(POINTS_ROW("ada in lab", "100 → 50"));
+  confirm_after(POINTS_ROW("ada in lab", "100", "50"));
   assert_at(standing(&service, "ada"), "points", "50");
 }
 

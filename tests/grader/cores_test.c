@@ -31,6 +31,31 @@ START_TEST(a_race_names_both_lines_their_callers_and_cores) {
 }
 END_TEST
 
+/* `a` is in SRAM, and cores read it. Core 3 makes the peak later, with a larger matrix. */
+#define READ_BY(core) "on = gpu_core(gpu, " #core "); gpu_release(on, gpu_copy(on, a, SRAM));"
+#define PEAK \
+  "on = gpu_core(gpu, 3); twin(on, keys[1]);" \
+  "gpu_release(on, gpu_concat(on, wide, wide, 0, SRAM)); gpu_barrier(gpu);"
+
+static const char *const IDLE_ADVICE[][2] = {
+    {READ_BY(1) PEAK, "512 (missing)"},
+    {READ_BY(1) READ_BY(2) PEAK, "0 (missing)"},
+    {READ_BY(1) READ_BY(2) "gpu_barrier(gpu);" PEAK, "512 barrier"},
+};
+
+START_TEST(a_matrix_is_idle_only_if_its_release_would_be_no_race) {
+  const cJSON *report = graded_on_cores(
+      str("Matrix *a = keys[0], *wide = gpu_concat(gpu, keys[1], keys[1], 0, HBM); Gpu *on;"
+          "gpu_to_sram(gpu, a); gpu_to_sram(gpu, wide); gpu_run(gpu);\n"
+          "%s gpu_release(gpu, a); gpu_run(gpu);",
+          IDLE_ADVICE[_i][0]));
+  assert_at(report, "status", "graded");
+  ck_assert_str_eq(str("%s %s", text_at(report, "profile.peak.idle_floats"),
+                       text_at(report, "profile.peak.idle.0.release_at")),
+                   IDLE_ADVICE[_i][1]);
+}
+END_TEST
+
 START_TEST(the_number_of_cores_follows_the_file) {
   const char *body = "printf(\"%zu\", gpu_cores(gpu));\n(void)!gpu_core(gpu, 4);";
   const cJSON *report = graded_on_cores(body);
@@ -149,6 +174,8 @@ END_TEST
 
 SUITE("grader/cores") {
   tcase_add_test(tests, a_race_names_both_lines_their_callers_and_cores);
+  tcase_add_loop_test(tests, a_matrix_is_idle_only_if_its_release_would_be_no_race, 0,
+                      COUNT_OF(IDLE_ADVICE));
   tcase_add_test(tests, the_number_of_cores_follows_the_file);
   tcase_add_test(tests, the_profile_has_each_core_and_barrier);
   tcase_add_loop_test(tests, a_run_costs_a_barrier_if_several_cores_have_computed, 0, 4);

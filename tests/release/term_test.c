@@ -167,11 +167,18 @@ static const char *with_the_cause_first(const char *recorded) {
       .out;
 }
 
+/* The reasons for a grade now name each mark, and a submission's have their sum too. */
+static const char *without_marks_reasons(const char *reply, const char *request) {
+  const char *sum = strstr(request, "/submissions/") ? "|Marks add" : "";
+  return sh("sed -E 's/,\"(A mark gives%s)[^\"]*\"//g' %s", sum, write_temp("reply", reply)).out;
+}
+
 static const char *request_difference(const Service *service, const char *request, Reply recorded) {
   const char *kind = take_until(&request, " ");
   const char *who = take_until(&request, " ");
   const char *what = take_until(&request, " ## ");
   Reply today = strcmp(who, "cli") == 0 ? run_command(service, what) : fetch(service, who, what);
+  if (strstr(today.body, "\"A mark gives")) today.body = without_marks_reasons(today.body, what);
   if (strstr(today.body, "guest")) today.body = without_guests_nickname(today.body);
   if (strcmp(kind, "text") == 0 && strstr(recorded.body, "[wrong_values"))
     recorded.body = with_the_cause_first(recorded.body);

@@ -231,6 +231,9 @@ START_TEST(every_kind_of_write_acts_once) {
                           {"override", "user=bob&points=5&reason=oral"},
                           {"adjust", "user=ann&points=-2&reason=style"},
                           {"marks import", str("%s&reason=report", sheet)},
+                          {"rubric set", "item=tidy&points=1"},
+                          {"mark", "user=ann&item=tidy"},
+                          {"rubric remove", "item=tidy"},
                           {"marks release"},
                           {"marks hide"},
                           {"comment add", "submission=1&line=1&text=why", boss},
@@ -243,6 +246,7 @@ START_TEST(every_kind_of_write_acts_once) {
                           {"rejudge start", "fresh-data"},
                           {"rejudge discard"},
                           {"lab add", "lab=layer-norm"},
+                          {"assignment create", "setting=assignment.name=made"},
                           {"backup", "file=copy.db"},
                           {"export archive", "folder=archive"},
                           {"term new", "folder=next"}};

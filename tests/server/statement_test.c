@@ -32,6 +32,11 @@ static const char *rendered(const char *markdown) {
 static const char *const RENDERED[][2] = {
     {"# A\r\n\r\n*b* **c** `d`\r\ne", "h1(A)p(em(b) strong(c) code(d)\ne)"},
     {"3. a\n   - b\n\n> c\n\n```c\nd\n```", "ol 3(li(p(a)ul(li(p(b)))))blockquote(p(c))pre(d\n)"},
+    {"$a*b*c_1 \\{$ and $$\\sum_i\nx$$", "p(math(a*b*c_1 \\{) and display_math(\\sum_i\nx))"},
+    {"$5 or $6, $ a $ \\$b$, `$c$`\n\n    $d$\n\n```math\ne\n```",
+     "p($5 or $6, $ a $ $b$, code($c$))pre($d$\n)display_math(e\n)"},
+    {"a|b\n-|-\n$|x|$|2", "table(tr(th(a)th(b))tr(td(math(|x|))td(2)))"},
+    {"$a$ \uE0000\uE001&#xE000;99", "p(math(a) )"},
     {"a|b\n-|-:\n1|2", "table(tr(th(a)th right(b))tr(td(1)td right(2)))"},
     {"[a](https://example.org) <b@example.org>",
      "p(a https://example.org(a) a mailto:b@example.org(b@example.org))"},

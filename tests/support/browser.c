@@ -9,7 +9,7 @@
 #include "tests/support/client.h"
 
 /* Only a failing test waits this long. It ends before the test's timeout, to show the page. */
-enum { PATIENCE_MILLISECONDS = 90000 };
+enum { PATIENCE_MILLISECONDS = 12000 };
 
 /* Chromium without the browser's own windows and services, which take seconds to start. */
 #define BINARY "/usr/bin/chromium-headless-shell"

@@ -4,8 +4,12 @@
 
 #include "tests/support/service.h"
 
-/* WebDriver's code for the key. */
+/* WebDriver's codes for the keys. */
 #define KEY_ENTER "\uE007"
+#define KEY_TAB "\uE004"
+#define KEY_CONTROL "\uE009"
+#define KEY_ESCAPE "\uE00C"
+#define KEY_RIGHT "\uE014"
 
 typedef struct {
   Service driver;

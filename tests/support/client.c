@@ -69,3 +69,10 @@ const char *source_with_moves(int moves) {
              "keys[0]);\n  gpu_run(gpu);\n}\n",
              moves);
 }
+
+int client_run(const Service *service, const char *token, const char *query, const char *source) {
+  return client_open(service,
+                     str("POST /api/v1/runs?%s HTTP/1.1\r\nHost: test\r\nConnection: close\r\n"
+                         "Authorization: Bearer %s\r\nContent-Length: %zu\r\n\r\n%s",
+                         query, token, strlen(source), source));
+}

@@ -20,6 +20,9 @@ int client_get(const Service *service, const char *token, const char *path);
 int client_post(const Service *service, const char *token, const char *query, const char *headers,
                 const char *source);
 
+/* Likewise a live run. */
+int client_run(const Service *service, const char *token, const char *query, const char *source);
+
 /* Whether there is something to read. A patience of -1 has no end. */
 bool is_readable(int descriptor, int patience_milliseconds);
 

@@ -7,8 +7,10 @@
 /* Adds a user whose login is the role's name, and signs in as them. */
 void pages_sign_in_as(Browser *browser, Service *service, const char *role);
 
-/* Waits for the selector in the new page, and asserts that the page fits the window and has taken
- * no text for markup. */
+/* Asserts that the page fits the window, has taken no text for markup, and has no faint text. */
+void pages_check(Browser *browser);
+
+/* Waits for the selector in the new page, and checks it. */
 void pages_visit(Browser *browser, const Service *service, const char *route, const char *selector);
 
 /* Waits until the button or link with this text is there, and clicks it. */

@@ -17,6 +17,7 @@ typedef struct {
   Site made_site, idle_after; /* the second is a site plus 1, or 0 if they were still needed */
   uint32_t name;
   int64_t matrices, bytes;
+  bool needs_barrier;
 } Tally;
 
 typedef struct {
@@ -29,6 +30,9 @@ typedef struct {
   Track tracks[MOST_CORES];
   BarrierSite barriers[MAX_BARRIERS]; /* any more are in the profile's lines only */
   size_t barrier_count;
+  /* Steps: of the last barrier, the one before it and the last before the peak; and of each core's
+   * last instruction that was neither a barrier nor a release. */
+  uint32_t barrier, earlier_barrier, barrier_before_peak, worked[MOST_CORES];
 } CoreProfiler;
 
 typedef struct {

@@ -19,8 +19,11 @@ enum {
 /* A matrix's time in SRAM, for the profile. Times are counts of instructions. */
 typedef struct {
   uint32_t came, used;
-  Site made_site, used_site;
+  Site made_site, used_site : 24;
+  uint32_t user : 8; /* on several cores: the one that used it in its last phase, or one of these */
 } Stay;
+
+enum { NO_CORE = UINT8_MAX - 1, SEVERAL_CORES };
 
 typedef struct Block {
   union {

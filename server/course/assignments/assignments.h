@@ -11,7 +11,8 @@ Step read_new_assignment, read_assignment_file, read_assignment_keys, add_assign
     remove_assignment;
 Step export_assignment, list_assignment_history;
 Step list_assignments, show_assignment, give_rules, describe_assignments, give_assignment_file;
-Step read_labs, add_labs;
+Step read_new_keys, check_reference, preview_statement;
+Step read_labs, add_labs, describe_labs;
 Step extend_deadlines, excuse_students;
 
 /* For a reading step. If the edit changes the problem of `current`, which may be NULL, the
@@ -30,6 +31,9 @@ typedef struct {
 
 extern const char *const LAB_FILE_NAMES[LAB_FILES];
 extern const Lab LABS[]; /* in the course's order, up to one with no name */
+
+/* Adds each one's name and lesson to an array. */
+void labs_to_json(cJSON *rows);
 
 /* With the student's accommodation and extension. */
 Schedule schedule_for(Store *store, const Assignment *assignment, const User *user);

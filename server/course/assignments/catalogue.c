@@ -2,6 +2,7 @@
 #include "grader/job/rules_json.h"
 #include "grader/run/toolchain.h"
 #include "server/course/assignments/assignments.h"
+#include "server/course/assignments/markdown.h"
 #include "sim/course/instructions.h"
 
 static Phrase score_formula(const Scoring *score) {
@@ -106,6 +107,12 @@ bool describe_assignments(Call *call) {
     statement_render(call->store, &each, json_add_array(object, "statement_tree"));
   }
   return call_answer(call, json);
+}
+
+bool preview_statement(Call *call) {
+  AUTO_JSON cJSON *nodes = cJSON_CreateArray();
+  markdown_render(call_argument(call, "text"), nodes);
+  return call_answer(call, nodes);
 }
 
 bool give_assignment_file(Call *call) {

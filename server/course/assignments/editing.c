@@ -61,9 +61,19 @@ static bool read_edit(Call *call, Bundle *edit) {
          deny(call, 400, "bad_assignment", "%s", error.text);
 }
 
+static bool prepare_new(Call *call, Bundle *edit) {
+  const Phrase zone = course_timezone(call->store);
+  Setting setting;
+  Error error;
+  if (*zone.text && !*edit_value(edit, "schedule", "timezone").text &&
+      setting_find("schedule", "timezone", &setting, &error))
+    edit_add_setting(edit, setting, zone.text, &error); /* refused if the file gave an empty one */
+  return prepare_edit(call, edit, NULL);
+}
+
 bool read_new_assignment(Call *call) {
   AUTO_BUNDLE Bundle edit = {0};
-  return read_edit(call, &edit) && prepare_edit(call, &edit, NULL);
+  return read_edit(call, &edit) && prepare_new(call, &edit);
 }
 
 bool read_assignment_file(Call *call) {
@@ -96,7 +106,7 @@ static bool apply_edit(Call *call, const Bundle *edit, const AssignmentFile *bef
 
 static void confirm_time(Call *call, const char *key, const char *zone, int64_t before,
                          int64_t after) {
-  if (after && after != before)
+  if (after && after != before && !call->is_from_page) /* a page shows it among the changes */
     call_note(call, "%s: %s", key, phrase_time_in_zone(zone, after).text);
 }
 
@@ -108,6 +118,24 @@ static void confirm_times(Call *call, const Schedule *before, const Schedule *af
   confirm_time(call, "freeze", after->timezone, before->freeze, after->freeze);
   confirm_time(call, "due", after->timezone, before->due, after->due);
   confirm_time(call, "closes", after->timezone, before->closes, after->closes);
+}
+
+static void record_key(Call *call, const char *assignment, const char *key, const char *from,
+                       const char *to) {
+  call_record(call, (Change){0, assignment, key, datum_text(from), datum_text(to)});
+}
+
+/* Only for a dry run to show. As stored changes, they would be guarded against the next update. */
+static void record_new_keys(Call *call, const AssignmentFile *file) {
+  if (call->mode != MODE_DRY_RUN) return;
+  AUTO_FREE Settings *settings = settings_of(file);
+  call->summary.failed |= !settings;
+  for (size_t i = 0; settings && i < settings->count; ++i) {
+    const Setting *each = &settings->items[i];
+    if (each->is_given)
+      record_key(call, file->assignment.name,
+                 phrase("%s.%s", each->key.section, each->key.name).text, "", each->value);
+  }
 }
 
 bool edit_add_assignment(Call *call, const Bundle *edit, bool is_draft) {
@@ -123,6 +151,7 @@ bool edit_add_assignment(Call *call, const Bundle *edit, bool is_draft) {
   file.assignment.schedule.published = is_draft ? 0 : call->now;
   assignments_add(call->store, &file.assignment);
   store_texts(call, &file);
+  record_new_keys(call, &file);
   call_sum_up(call, "%s '%s'", call->summary.length ? "," : "added", file.assignment.name);
   return true;
 }
@@ -135,11 +164,6 @@ bool add_assignment(Call *call) {
   if (is_draft)
     call_note(call, "it is a draft, which only staff see until " OPERATION("assignment open"));
   return true;
-}
-
-static void record_key(Call *call, const char *assignment, const char *key, const char *from,
-                       const char *to) {
-  call_record(call, (Change){0, assignment, key, datum_text(from), datum_text(to)});
 }
 
 /* A text is too long for the log, and `assignment history` has it. */
@@ -213,7 +237,7 @@ static void list_changed_keys(Call *call, const AssignmentFile *before,
     if (strcmp(was->value, is->value) == 0 || (!was->is_given && !is->is_given)) continue;
     record_key(call, before->assignment.name, phrase("%s.%s", was->key.section, was->key.name).text,
                was->value, is->value);
-    call_sum_up(call, "; %s was \"%s\"", was->key.name, was->value);
+    call_sum_up(call, FOR_TERMINAL("; %s was \"%s\""), was->key.name, was->value);
     if (is->is_given) continue;
     call_note(call, "reset: %s.%s goes from '%s' back to its default, %s", was->key.section,
               was->key.name, was->value, *is->value ? is->value : "none");
@@ -234,7 +258,7 @@ static void revise(Call *call, const Assignment *current, Assignment *wanted) {
     call_sum_up(
         call,
         ", but its new rules or data would change stored results, so they wait: run " OPERATION(
-            "rejudge") " with " ARGUMENT("assignment=%s"),
+            "rejudge") FOR_TERMINAL(" with " ARGUMENT("assignment=%s")),
         current->name);
 }
 
@@ -306,8 +330,6 @@ bool update_assignment(Call *call) {
 
 /* Whatever is set must also come back from an exported file. */
 static bool check_value(Call *call, const Key *key, const char *value) {
-  if (strcmp(key->name, "name") == 0)
-    return deny_conflict(call, "an assignment keeps its name, since it is in students' scripts");
   if (strcmp(key->name, "title") == 0)
     return assignment_file_can_hold_title(value) ||
            deny(call, 400, "bad_assignment",
@@ -337,15 +359,46 @@ static bool add_setting(Call *call, Bundle *edit, const char *text) {
           deny_argument(call, "%s", error.text));
 }
 
+static bool read_settings(Call *call, Bundle *edit) {
+  Error error;
+  for (Piece each = {0}; bundle_next(&call->arguments, "setting", &each);)
+    if (!add_setting(call, edit, each.value.start)) return false;
+  return edit_add_texts(edit, &call->files, &error) ||
+         deny(call, 400, "bad_assignment", "%s", error.text);
+}
+
+bool read_new_keys(Call *call) {
+  AUTO_BUNDLE Bundle edit = {0};
+  return read_settings(call, &edit) && prepare_new(call, &edit);
+}
+
 bool read_assignment_keys(Call *call) {
   AUTO_BUNDLE Bundle edit = {0};
   Assignment current;
-  Error error;
-  for (Piece each = {0}; bundle_next(&call->arguments, "setting", &each);)
-    if (!add_setting(call, &edit, each.value.start)) return false;
-  if (!edit_add_texts(&edit, &call->files, &error))
-    return deny(call, 400, "bad_assignment", "%s", error.text);
+  if (!read_settings(call, &edit)) return false;
+  if (*edit_value(&edit, "assignment", "name").text)
+    return deny_conflict(call, "an assignment keeps its name, since it is in students' scripts");
   return find_chosen_assignment(call, &current) && prepare_edit(call, &edit, &current);
+}
+
+bool check_reference(Call *call) {
+  AUTO_BUNDLE Bundle edit = {0};
+  AUTO_ASSIGNMENT_FILE AssignmentFile before = {0}, file = {0};
+  AUTO_LOCAL_GRADER LocalGrader local = {0};
+  const bool exists = call_argument(call, "assignment");
+  Assignment current;
+  Error error;
+  if (!read_settings(call, &edit) || (exists && !find_chosen_assignment(call, &current)))
+    return false;
+  if (exists) assignment_current_file(call->store, &current, &before);
+  if (!edit_apply(&edit, exists ? &before : NULL, &file, &error))
+    return deny(call, 400, "bad_assignment", "%s", error.text);
+  if (!has_tiles(&file.assignment.rules)) return deny_argument(call, "there is no reference");
+  const struct NamedText *reference = &file.texts[TEXT_REFERENCE];
+  return local_grader_run_reference(&local, &file.assignment.rules, reference->name,
+                                    text_bytes(&reference->content), call_body(call, BODY_JSON),
+                                    &error) ||
+         deny(call, 400, "bad_reference", "%s", error.text);
 }
 
 bool set_assignment_keys(Call *call) {
@@ -402,8 +455,8 @@ static bool refuse_removal(Call *call, const Assignment *assignment) {
   if (schedule_is_closed(&assignment->schedule, call->now))
     return deny_conflict(call, "'%s' has submissions, so it stays; it is closed already", name);
   return deny_conflict(call,
-                       "'%s' has submissions, so it stays; to close it instead, run " OPERATION(
-                           "assignment set %s %s"),
+                       "'%s' has submissions, so it stays; to close it instead, " FOR_PAGE(
+                           "edit its dates") FOR_TERMINAL("run " OPERATION("assignment set %s %s")),
                        name, name, closing_settings(&assignment->schedule, call->now).text);
 }
 
@@ -416,8 +469,8 @@ bool remove_assignment(Call *call) {
   if (*work.text)
     return deny_conflict(
         call,
-        "'%s' has %s, so it stays; take them back first, or hide it with " OPERATION(
-            "assignment open") " and " ARGUMENT("undo"),
+        "'%s' has %s, so it stays; take them back first, or " FOR_PAGE("make it a draft")
+            FOR_TERMINAL("hide it with " OPERATION("assignment open") " and " ARGUMENT("undo")),
         assignment.name, work.text);
   const long long tries = assignments_count_submissions(call->store, assignment.id, true);
   assignments_remove(call->store, assignment.id);

@@ -127,13 +127,32 @@ static void note_teammates(Call *call, const Assignment *assignment, const User 
   }
 }
 
+/* An accommodation is no extension, and stays. */
+static bool check_undo(Call *call, const Assignment *assignment, const Users *students) {
+  bool has_any = false;
+  for (const User *each = students->items; each < students->items + students->count; ++each) {
+    has_any |= extensions_find(call->store, (Enrolment){assignment->id, each->id}).until != 0;
+    const Schedule own =
+        schedule_of_student(&assignment->schedule, each->accommodation, (Grant){0});
+    if (schedule_deadline(&own) != schedule_deadline(&assignment->schedule))
+      call_note(call, "%s keeps the deadline %s, by their extra days or time factor", each->name,
+                phrase_time_in_zone(own.timezone, schedule_deadline(&own)).text);
+  }
+  return has_any ||
+         deny(call, 409, "no_extension",
+              "%s no extension in '%s' to take back; any extra days or time factor are settings of "
+              "the user",
+              students->count == 1 ? phrase("%s has", students->items->name).text : "they have",
+              assignment->name);
+}
+
 static void sum_up_extension(Call *call, const ExtensionRequest *asked) {
   const char *zone = asked->assignment.schedule.timezone, *name = asked->assignment.name;
   if (asked->days || asked->hours) {
     call_sum_up(call, "'%s' is now due for them %s later than it was", name,
                 call_argument(call, "by"));
   } else if (!asked->grant.until) {
-    call_sum_up(call, "they now have the usual deadlines of '%s'", name);
+    call_sum_up(call, "they now have no extension in '%s'", name);
   } else {
     call_sum_up(call, "'%s' is now due for them at %s", name,
                 phrase_time_in_zone(zone, asked->grant.until).text);
@@ -148,6 +167,7 @@ bool extend_deadlines(Call *call) {
   if (!read_request(call, &asked) || !find_users(call, &students)) return false;
   if (call_argument(call, "team") && !add_teammates(call, &asked.assignment, &students))
     return false;
+  if (call_argument(call, "undo") && !check_undo(call, &asked.assignment, &students)) return false;
   asked.only_gives =
       call_argument(call, "until") && (students.count > 1 || call_argument(call, "section"));
   for (size_t i = 0; i < students.count; ++i) extend(call, &asked, &students.items[i]);

@@ -30,10 +30,24 @@ const Lab LABS[] = {EACH_LAB(LAB_ROW) {0}};
 const char *const LAB_FILE_NAMES[LAB_FILES] = {"lab.ini",   "reference.c", "statement.md",
                                                "starter.c", "plain.c",     "best.c"};
 
+void labs_to_json(cJSON *rows) {
+  for (const Lab *lab = LABS; lab->name; ++lab) {
+    cJSON *row = json_add_object(rows, NULL);
+    json_add_string(row, "name", lab->name);
+    json_add_string(row, "lesson", lab->lesson);
+  }
+}
+
+bool describe_labs(Call *call) {
+  AUTO_JSON cJSON *rows = cJSON_CreateArray();
+  labs_to_json(rows);
+  return call_answer(call, rows);
+}
+
 enum { WEEK_DAYS = 7 };
 
 typedef struct {
-  const char *zone;
+  Phrase zone;
   int64_t first_day; /* its start, as the zone's clocks show it; 0 for no dates */
   int count;         /* of the labs so far */
 } Calendar;
@@ -42,12 +56,13 @@ static bool read_calendar(Call *call, Calendar *calendar) {
   enum { FIRST_MONDAY = 4 }; /* in days since 1970 */
   const char *zone = call_argument(call, "timezone"), *start = call_argument(call, "start");
   Error error;
-  *calendar = (Calendar){zone ? zone : "UTC"};
-  if (!timezone_check(calendar->zone, &error)) return deny_argument(call, "%s", error.text);
+  *calendar = (Calendar){zone ? phrase("%s", zone) : course_timezone(call->store)};
+  if (!zone && !*calendar->zone.text) calendar->zone = phrase("UTC");
+  if (!timezone_check(calendar->zone.text, &error)) return deny_argument(call, "%s", error.text);
   if (call_argument(call, "open"))
     return !start ||
            deny_argument(call, ARGUMENT("open") " gives no dates, so leave out " ARGUMENT("start"));
-  const int64_t today = (call->now + timezone_offset(calendar->zone, call->now)) / DAY_SECONDS;
+  const int64_t today = (call->now + timezone_offset(calendar->zone.text, call->now)) / DAY_SECONDS;
   calendar->first_day = (today + WEEK_DAYS - (today - FIRST_MONDAY) % WEEK_DAYS) * DAY_SECONDS;
   return !start ||
          time_parse(phrase("%s 00:00", start).text, "UTC", AS_MOMENT, &calendar->first_day,
@@ -67,7 +82,7 @@ static bool add_dates(Bundle *edit, const Calendar *calendar, Error *error) {
   const Phrase opens = phrase("%.10s 08:00", phrase_time(first).text);
   const Phrase due =
       phrase("%.10s 22:00", phrase_time(first + (int64_t)(WEEK_DAYS - 1) * DAY_SECONDS).text);
-  return set_schedule_key(edit, "timezone", calendar->zone, error) &&
+  return set_schedule_key(edit, "timezone", calendar->zone.text, error) &&
          (!calendar->first_day || (set_schedule_key(edit, "opens", opens.text, error) &&
                                    set_schedule_key(edit, "due", due.text, error)));
 }
@@ -120,7 +135,7 @@ bool add_labs(Call *call) {
     AUTO_BUNDLE Bundle edit = {0};
     text_add_bytes(&edit.packed, each.value);
     if (edit.packed.failed) return deny(call, 503, UNAVAILABLE, "out of memory");
-    if (is_draft) call_note(call, "%s:", each.name);
+    if (is_draft && !call->is_from_page) call_note(call, "%s:", each.name);
     if (!edit_add_assignment(call, &edit, is_draft)) return false;
   }
   if (is_draft)

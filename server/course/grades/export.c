@@ -16,8 +16,8 @@ static void note_activity(Call *call, Enrolment who, const char *login, Activity
               (long long)activity.pending);
   if (activity.server_errors)
     call_note(call,
-              "server error: %s has %lld that we failed to grade; see " OPERATION(
-                  "rejudge") " with " ARGUMENT("user"),
+              "server error: %s has %lld that we failed to grade; see " OPERATION("rejudge")
+                  FOR_TERMINAL(" with " ARGUMENT("user")),
               login, (long long)activity.server_errors);
 }
 
@@ -88,6 +88,14 @@ static void write_team(Store *store, Enrolment who, Text *out) {
   out->failed |= logins.failed;
 }
 
+static void write_items(Store *store, Enrolment who, bool shows_marks, Text *out) {
+  double points;
+  for (RubricItem item = {0}; rubric_next(store, who.assignment_id, &item);) {
+    text_add_string(out, ",");
+    if (shows_marks && marks_find(store, who, item.name, &points)) text_printf(out, "%.2f", points);
+  }
+}
+
 static void write_row(Store *store, const Assignment *assignment, const User *student,
                       const Grade *grade, Text *out) {
   const Candidate *counted = &grade->counted.submission;
@@ -114,7 +122,7 @@ static void write_row(Store *store, const Assignment *assignment, const User *st
   /* Not as a cell of text, where a minus sign would be disarmed. */
   text_printf(out, "%.2f,%lld,", grade->marks, (long long)grade->counted.late_days_spent);
   write_team(store, (Enrolment){assignment->id, student->id}, out);
-  text_printf(out, ",%s\n", PROGRESS_NAMES[grade_progress(grade)]);
+  text_printf(out, ",%s", PROGRESS_NAMES[grade_progress(grade)]);
 }
 
 static void write_own_format(Call *call, const Assignment *assignment, const ClassGrades *class) {
@@ -122,10 +130,21 @@ static void write_own_format(Call *call, const Assignment *assignment, const Cla
   text_add_string(
       out,
       "login,name,email,points,score,submission,submitted_at,days_late,penalty,override,"
-      "section,marks,late_days_spent,team,status\n");
-  for (size_t i = 0; i < class->count; ++i)
-    if (call_covers(call, &class->students[i]))
-      write_row(call->store, assignment, &class->students[i], &class->grades[i], out);
+      "section,marks,late_days_spent,team,status");
+  for (RubricItem item = {0}; rubric_next(call->store, assignment->id, &item);) {
+    text_add_string(out, ",");
+    csv_add_cell(out, phrase("rubric: %s", item.name).text);
+  }
+  text_add_string(out, "\n");
+  const bool shows_marks =
+      call_argument(call, "unreleased") || marks_are_released(call->store, assignment->id);
+  for (size_t i = 0; i < class->count; ++i) {
+    const User *student = &class->students[i];
+    if (!call_covers(call, student)) continue;
+    write_row(call->store, assignment, student, &class->grades[i], out);
+    write_items(call->store, (Enrolment){assignment->id, student->id}, shows_marks, out);
+    text_add_string(out, "\n");
+  }
 }
 
 static bool is_no_grade(const char *cell) { return !*cell || strcmp(cell, "-") == 0; }

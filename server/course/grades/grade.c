@@ -107,6 +107,7 @@ static void note_activity(Activity *activity, const Assessment *worth) {
   const Candidate *submission = &worth->submission;
   activity->pending += submission->verdict.status == STATUS_QUEUED;
   activity->server_errors += submission->verdict.status == STATUS_SERVER_ERROR;
+  activity->disqualified += submission->is_disqualified;
   activity->after_closing += worth->reason == REASON_AFTER_CLOSING;
   if (worth->days_late > activity->most_days_late) activity->most_days_late = worth->days_late;
   if (submission->id > activity->latest) activity->latest = submission->id;
@@ -221,8 +222,8 @@ GradeProgress grade_progress(const Grade *grade) {
   if (grade->activity.pending) return PROGRESS_PENDING;
   if (grade->counted.reason >= REASON_LATE && !grade->counted.is_wrong) return PROGRESS_GRADED;
   if (grade->activity.server_errors) return PROGRESS_SERVER_ERROR;
+  if (grade->activity.disqualified) return PROGRESS_DISQUALIFIED;
   if (grade->counted.reason >= REASON_TOO_WRONG) return PROGRESS_TOO_WRONG;
-  if (grade->best_score.reason == REASON_DISQUALIFIED) return PROGRESS_DISQUALIFIED;
   if (grade->best_score.reason == REASON_AFTER_CLOSING) return PROGRESS_TOO_LATE;
   return grade->activity.latest ? PROGRESS_ONLY_FAULTS : PROGRESS_NEVER_TRIED;
 }

@@ -50,7 +50,7 @@ typedef struct {
 
 /* Counts of the candidates. */
 typedef struct {
-  int64_t pending, server_errors, after_closing;
+  int64_t pending, server_errors, after_closing, disqualified;
   int64_t most_days_late;
   int64_t latest; /* an id, or 0 */
 } Activity;
@@ -116,6 +116,11 @@ bool sort_key_is_too_wrong(SortKey key);
 
 static inline double assessment_points(const Assessment *worth) {
   return worth->earned - worth->penalty;
+}
+
+/* The submission that counts, or else the last; 0 for none. */
+static inline int64_t grade_work_to_mark(const Grade *grade) {
+  return grade->counted.submission.id ? grade->counted.submission.id : grade->activity.latest;
 }
 
 double round_to_cents(double points);

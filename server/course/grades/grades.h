@@ -7,10 +7,14 @@
 
 Step adjust_points, read_marks, import_marks, list_marks, release_marks, hide_marks,
     override_points;
+Step set_rubric_item, remove_rubric_item, list_rubric, mark_work;
 Step show_leaderboard, list_doubts, show_class, show_gradesheet, list_sections, export_grades;
 
 /* The student's whole pool. */
 int64_t late_days_for(Store *store, const User *user);
+
+/* Their own, or the latest in their team. */
+Schedule schedule_for_rank(Store *store, const Assignment *assignment, const User *user);
 
 Grade grade_for(Store *store, const Assignment *assignment, const User *user);
 /* As it would be once that rejudge, of any assignment, is applied. */
@@ -51,11 +55,19 @@ void reasons_for_submission(const Grading *grading, const Grade *grade, const As
                             cJSON *why);
 
 /* The submission that counts, any that looks better and does not, and any override. */
-void reasons_for_grade(const Grading *grading, const Grade *grade, bool shows_marks, cJSON *why);
+void reasons_for_grade(const Grading *grading, const Grade *grade, cJSON *why);
 
-/* Whether it was given for another submission than the one that counts. The second says so. */
+/* Each mark and what they come to, if the reader may see them. */
+void reasons_for_marks(Store *store, Enrolment who, const Grade *grade, bool for_staff, cJSON *why);
+
+/* Whether it was given for another submission than the one that counts. */
 bool mark_is_outdated(Mark mark, const Grade *grade);
-void reasons_for_mark(Mark mark, const Grade *grade, cJSON *why);
+
+/* Takes points as people and spreadsheets write them. */
+bool read_points(Call *call, const char *text, double *points);
+/* These two record the change. A mark with a rubric item's name must have its points. */
+bool give_mark(Call *call, const Assignment *assignment, const User *user, Mark mark);
+bool take_mark_back(Call *call, const Assignment *assignment, const User *user, const char *reason);
 
 /* Whether results from two versions of the program's rules count side by side. */
 bool has_mixed_rules(Store *store, const Assignment *assignment, Phrase *words);

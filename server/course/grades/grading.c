@@ -18,6 +18,12 @@ static Schedule latest_schedule(Store *store, const Assignment *assignment, cons
   return latest;
 }
 
+Schedule schedule_for_rank(Store *store, const Assignment *assignment, const User *user) {
+  const Team team = teams_find(store, (Enrolment){assignment->id, user->id});
+  return team.id ? latest_schedule(store, assignment, &team)
+                 : schedule_for(store, assignment, user);
+}
+
 static double sum_of_marks(Store *store, Enrolment who) {
   AUTO_QUERY Query marks = marks_of(store, who, true);
   double sum = 0;

@@ -7,7 +7,7 @@
 enum { MOST_MARK_POINTS = 1000000 };
 
 /* As spreadsheets write them too: with a decimal comma, a typeset minus or a leading apostrophe. */
-static bool read_points(Call *call, const char *text, double *points) {
+bool read_points(Call *call, const char *text, double *points) {
   static const char MINUS[] = "\xE2\x88\x92";
   const char *rest = text + (*text == '\'');
   const bool has_minus = strncmp(rest, MINUS, strlen(MINUS)) == 0;
@@ -38,11 +38,20 @@ static Datum points_of_mark(Call *call, Enrolment who, const char *reason) {
   return marks_find(call->store, who, reason, &points) ? datum_number(points) : (Datum){0};
 }
 
-static bool give_mark(Call *call, const Assignment *assignment, const User *user, Mark mark) {
+static bool check_mark(Call *call, const Assignment *assignment, Mark mark) {
+  RubricItem item;
+  if (!rubric_find(call->store, assignment->id, mark.reason, &item))
+    return check_size_of_points(call, assignment, mark.points, assignment->grading.points);
+  return item.points == mark.points ||
+         deny_conflict(call,
+                       "the rubric's item '%s' gives %+.2f to everyone; for other points, give "
+                       "another reason",
+                       phrase_clean_string(item.name).text, item.points);
+}
+
+bool give_mark(Call *call, const Assignment *assignment, const User *user, Mark mark) {
   const Enrolment who = {assignment->id, user->id};
-  if (!check_is_student(call, user)) return false;
-  if (!check_size_of_points(call, assignment, mark.points, assignment->grading.points))
-    return false;
+  if (!check_is_student(call, user) || !check_mark(call, assignment, mark)) return false;
   call_record(call,
               (Change){user->id, assignment->name, "mark", points_of_mark(call, who, mark.reason),
                        datum_number(mark.points), mark.reason});
@@ -53,8 +62,8 @@ static bool give_mark(Call *call, const Assignment *assignment, const User *user
   return true;
 }
 
-static bool take_mark_back(Call *call, const Assignment *assignment, const User *user,
-                           const char *reason) {
+bool take_mark_back(Call *call, const Assignment *assignment, const User *user,
+                    const char *reason) {
   const Enrolment who = {assignment->id, user->id};
   const Datum points = points_of_mark(call, who, reason);
   if (!points.kind)

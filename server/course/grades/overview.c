@@ -45,7 +45,7 @@ static void count_student(Store *store, const Assignment *assignment, const User
   const Tries tries = tries_of(store, (Enrolment){assignment->id, student->id});
   if (tries.sent == 0)
     add_student(student, overview->not_started);
-  else if (has_only_failed || tries.latest_failed == tries.latest)
+  else if (tries.latest_failed > tries.latest_passed)
     add_stuck(store, student, tries, overview->stuck);
   else
     add_student(student, overview->only_practised);
@@ -139,7 +139,8 @@ bool show_class(Call *call) {
   return true;
 }
 
-static void add_row(const User *student, const Grade *grade, cJSON *row) {
+static void add_row(Store *store, Enrolment who, const User *student, const Grade *grade,
+                    cJSON *row) {
   const Candidate *counted = &grade->counted.submission;
   json_add_string(row, "login", student->name);
   json_add_string(row, "name", student->full_name);
@@ -152,7 +153,8 @@ static void add_row(const User *student, const Grade *grade, cJSON *row) {
   json_add_id(row, "rank", grade->rank);
   json_add_integer(row, "days_late", grade->counted.days_late);
   json_add_bool(row, "extended", grade->is_extended);
-  json_add_id(row, "submission", counted->id ? counted->id : grade->activity.latest);
+  json_add_id(row, "submission", grade_work_to_mark(grade));
+  json_add_id(row, "marked", marking_find(store, who));
 }
 
 bool show_gradesheet(Call *call) {
@@ -165,7 +167,8 @@ bool show_gradesheet(Call *call) {
   cJSON *rows = json_add_array(json, "students");
   for (size_t i = 0; i < class.count; ++i)
     if (call_covers(call, &class.students[i]))
-      add_row(&class.students[i], &class.grades[i], json_add_object(rows, NULL));
+      add_row(call->store, (Enrolment){assignment.id, class.students[i].id}, &class.students[i],
+              &class.grades[i], json_add_object(rows, NULL));
   return call_answer(call, json);
 }
 

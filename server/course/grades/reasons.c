@@ -98,13 +98,24 @@ bool mark_is_outdated(Mark mark, const Grade *grade) {
          mark.submission_id != grade->counted.submission.id;
 }
 
-void reasons_for_mark(Mark mark, const Grade *grade, cJSON *why) {
-  if (mark_is_outdated(mark, grade))
-    say(why, "The mark for '%s' was given for submission %lld, and stays although %lld counts now.",
-        mark.reason, (long long)mark.submission_id, (long long)grade->counted.submission.id);
+void reasons_for_marks(Store *store, Enrolment who, const Grade *grade, bool for_staff,
+                       cJSON *why) {
+  if (!for_staff && !marks_are_released(store, who.assignment_id)) return;
+  const bool do_count = !grade->is_excused && !grade->is_overridden;
+  bool has_any = false;
+  AUTO_QUERY Query marks = marks_of(store, who, for_staff);
+  for (Mark mark; marks_next(&marks, &mark); has_any = true) {
+    if (do_count) say(why, "A mark gives %+.2f for '%s'.", mark.points, mark.reason);
+    if (mark_is_outdated(mark, grade))
+      say(why,
+          "The mark for '%s' was given for submission %lld, and stays although %lld counts now.",
+          mark.reason, (long long)mark.submission_id, (long long)grade->counted.submission.id);
+  }
+  if (has_any && do_count)
+    say(why, "Marks add %+.2f, which makes %.2f points.", grade->marks, grade->points);
 }
 
-void reasons_for_grade(const Grading *grading, const Grade *grade, bool shows_marks, cJSON *why) {
+void reasons_for_grade(const Grading *grading, const Grade *grade, cJSON *why) {
   const Assessment *counted = &grade->counted, *best = &grade->best_score;
   if (counted->submission.id) {
     say(why, "Submission %lld counts, since no other earns more.",
@@ -121,8 +132,6 @@ void reasons_for_grade(const Grading *grading, const Grade *grade, bool shows_ma
   if (grade->late_days_elsewhere)
     say(why, "Late days go where they earn the most in all, which puts %s in other assignments.",
         days(grade->late_days_elsewhere).text);
-  if (shows_marks && grade->marks != 0 && !grade->is_excused && !grade->is_overridden)
-    say(why, "Marks add %+.2f, which makes %.2f points.", grade->marks, grade->points);
   if (grade->activity.pending) say(why, "Work that is not graded yet may still change this.");
   add_decisions(grade, why);
 }

@@ -21,6 +21,7 @@ static const char *value_for(const char *setting, const char *key) {
 bool show_course(Call *call) {
   AUTO_JSON cJSON *json = cJSON_CreateObject();
   json_add_integer(json, "late_days", course_late_days(call->store));
+  json_add_text(json, "timezone", course_timezone(call->store).text);
   return call_answer(call, json);
 }
 
@@ -32,21 +33,42 @@ static void note_unusable_days(Call *call) {
   }
 }
 
+static bool set_late_days(Call *call, const char *value) {
+  int64_t days = 0;
+  if (*value && !read_days(call, "late_days", value, &days)) return false;
+  call_record(call, (Change){.field = "late_days",
+                             datum_number((double)course_late_days(call->store)),
+                             datum_number((double)days)});
+  course_set_late_days(call->store, days);
+  if (days) note_unusable_days(call);
+  call_sum_up(call, "the pool of late days is %lld", (long long)days);
+  return true;
+}
+
+static bool set_timezone(Call *call, const char *zone) {
+  Error error;
+  if (*zone && !timezone_check(zone, &error)) return deny_argument(call, "%s", error.text);
+  const Phrase before = course_timezone(call->store);
+  call_record(call, (Change){.field = "timezone", datum_text(before.text), datum_text(zone)});
+  course_set_timezone(call->store, zone);
+  call_sum_up(call, "new assignments get %s time zone, and the others keep theirs",
+              *zone ? "this" : "no");
+  return true;
+}
+
+static bool set_course_key(Call *call, const char *setting) {
+  const char *value;
+  if (call->summary.length) call_sum_up(call, "; ");
+  if ((value = value_for(setting, "late_days"))) return set_late_days(call, value);
+  if ((value = value_for(setting, "timezone"))) return set_timezone(call, value);
+  return deny_argument(call,
+                       "'%s' is no setting of the course; there are late_days=N and timezone=ZONE",
+                       phrase_clean_string(setting).text);
+}
+
 bool set_course_keys(Call *call) {
-  for (Piece setting = {0}; bundle_next(&call->arguments, "setting", &setting);) {
-    const char *value = value_for(setting.value.start, "late_days");
-    int64_t days = 0;
-    if (!value)
-      return deny_argument(call, "'%s' is no setting of the course; there is late_days=N",
-                           phrase_clean_string(setting.value.start).text);
-    if (*value && !read_days(call, "late_days", value, &days)) return false;
-    call_record(call, (Change){.field = "late_days",
-                               datum_number((double)course_late_days(call->store)),
-                               datum_number((double)days)});
-    course_set_late_days(call->store, days);
-  }
-  if (course_late_days(call->store)) note_unusable_days(call);
-  call_sum_up(call, "the pool of late days is %lld", (long long)course_late_days(call->store));
+  for (Piece setting = {0}; bundle_next(&call->arguments, "setting", &setting);)
+    if (!set_course_key(call, setting.value.start)) return false;
   return true;
 }
 

@@ -1,8 +1,8 @@
 /* How a student stands in the course, as JSON. */
 #include "server/course/people/people.h"
 
-static void add_marks(Store *store, Enrolment who, const Grade *grade, bool for_staff, cJSON *rows,
-                      cJSON *why) {
+static void add_marks(Store *store, Enrolment who, const Grade *grade, bool for_staff,
+                      cJSON *rows) {
   AUTO_QUERY Query marks = marks_of(store, who, for_staff);
   for (Mark mark; marks_next(&marks, &mark);) {
     cJSON *row = json_add_object(rows, NULL);
@@ -11,7 +11,6 @@ static void add_marks(Store *store, Enrolment who, const Grade *grade, bool for_
     json_add_string(row, "author", mark.author);
     json_add_id(row, "submission", mark.submission_id);
     json_add_bool(row, "outdated", mark_is_outdated(mark, grade));
-    reasons_for_mark(mark, grade, why);
   }
 }
 
@@ -21,6 +20,7 @@ static void add_deadlines(Store *store, Enrolment who, const Grade *grade, cJSON
   json_add_time(object, "due", grade->schedule.due);
   json_add_time(object, "closes", grade->schedule.closes);
   json_add_bool(object, "extended", grade->is_extended);
+  json_add_bool(object, "has_extension", extensions_find(store, who).until);
   json_add_string(object, "extension_reason", reason.length ? reason.bytes : NULL);
 }
 
@@ -52,8 +52,12 @@ static void view_grade(Store *store, const Assignment *assignment, const User *u
   view_all_comments(store, who, for_staff, json_add_array(object, "comments"));
   view_team(store, teams_find(store, who), json_add_array(object, "team"));
   cJSON *why = json_add_array(object, "why");
-  reasons_for_grade(&assignment->grading, grade, shows_marks, why);
-  if (shows_marks) add_marks(store, who, grade, for_staff, marks, why);
+  reasons_for_grade(&assignment->grading, grade, why);
+  reasons_for_marks(store, who, grade, for_staff, why);
+  cJSON *rubric = json_add_array(object, "rubric");
+  if (!shows_marks) return;
+  add_marks(store, who, grade, for_staff, marks);
+  rubric_list_for(store, who, rubric);
 }
 
 static void add_details(const User *user, cJSON *object) {

@@ -11,17 +11,28 @@ static bool give_token(Call *call, Token token) {
   return true;
 }
 
+static bool read_role(Call *call, const char *role, User *user) {
+  return role_assign(user, role) ||
+         deny_argument(call,
+                       "'%s' is no role; there are student, observer, assistant and instructor",
+                       phrase_clean_string(role).text);
+}
+
 bool add_user(Call *call) {
-  const char *login = call_argument(call, "user");
+  const char *login = call_argument(call, "user"), *role = call_argument(call, "role");
   if (!check_login(call, login)) return false;
   if (users_name_is_taken(call->store, login, 0))
     return deny_conflict(
         call, "the name '%s' is taken; for a new token, use " OPERATION("user token"), login);
   User user = {.is_ta = call_argument(call, "ta"), .school_sign_in = call_argument(call, "school")};
   FORMAT(user.name, "%s", login);
+  if (role && !read_role(call, role, &user)) return false;
   nickname_generate(call->store, &user);
   const Token token = token_for(login, call->token_seed);
   users_add(call->store, &user, token_hash(token.text));
+  call_record(call, (Change){user.id, .field = "role", .to = datum_text(role_name(&user))});
+  call_record(call,
+              (Change){user.id, .field = "school_sign_in", .to = datum_truth(user.school_sign_in)});
   return give_token(call, token);
 }
 
@@ -79,10 +90,7 @@ bool change_role(Call *call) {
   User user;
   if (!find_user(call, call_argument(call, "user"), &user)) return false;
   const User before = user;
-  if (!role_assign(&user, role))
-    return deny_argument(call,
-                         "'%s' is no role; there are student, observer, assistant and instructor",
-                         phrase_clean_string(role).text);
+  if (!read_role(call, role, &user)) return false;
   if (user.id == call->user.id && user.role != before.role)
     return deny_conflict(call, SHUTS_ONESELF_OUT);
   save_user(call, &user);

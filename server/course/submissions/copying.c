@@ -200,11 +200,12 @@ bool find_similar(Call *call) {
   add_model_answers(call, &local, &assignment, &matches);
   if (!matches_group(&matches)) return deny(call, 503, UNAVAILABLE, "out of memory");
   if (matches.without_dataflow)
-    call_note(call,
-              "%zu result%s no dataflow, and can match only by instructions; " OPERATION(
-                  "rejudge") " with " ARGUMENT("assignment=%s") ", once applied, adds the dataflow",
-              matches.without_dataflow, matches.without_dataflow == 1 ? " has" : "s have",
-              assignment.name);
+    call_note(
+        call,
+        "%zu result%s no dataflow, and can match only by instructions; " OPERATION("rejudge")
+            FOR_TERMINAL(" with " ARGUMENT("assignment=%s")) ", once applied, adds the dataflow",
+        matches.without_dataflow, matches.without_dataflow == 1 ? " has" : "s have",
+        assignment.name);
   json_add_string(json, "note", CAVEAT);
   add_rows(call->store, &matches, count_graded_students(call->store, assignment.id),
            json_add_array(json, "matches"));

@@ -56,18 +56,36 @@ bool intake_examine(NewSubmission *submission, const char *language, const char 
                 LANGUAGE_NAMES[submission->language], LANGUAGE_NAMES[!submission->language]);
 }
 
+static Job practice_job(const NewSubmission *examined) {
+  return (Job){.rules = examined->assignment->rules,
+               .language = examined->language,
+               .file_name = examined->file_name,
+               .show_values = true,
+               .source = examined->source};
+}
+
 bool intake_make_job(const Assignment *assignment, const char *path, Bytes source, Job *job,
                      Error *error) {
   NewSubmission found = {.assignment = assignment, .source = source};
   Refusal refusal = {0};
   if (!intake_examine(&found, NULL, file_base_name(path), &refusal))
     return fail(error, "%s: %s", path, refusal.message.text);
-  *job = (Job){.rules = assignment->rules,
-               .language = found.language,
-               .file_name = found.file_name,
-               .show_values = true,
-               .source = found.source};
+  *job = practice_job(&found);
   return true;
+}
+
+static bool examine_source(Call *call, NewSubmission *submission) {
+  submission->source = call_file(call, "source");
+  return intake_examine(submission, call_argument(call, "language"),
+                        bundle_text(&call->arguments, "source"), &call->result.refusal);
+}
+
+bool prepare_live_run(Call *call) {
+  Assignment assignment;
+  NewSubmission found = {.assignment = &assignment};
+  if (!find_visible_assignment(call, &assignment) || !examine_source(call, &found)) return false;
+  const Job job = practice_job(&found);
+  return job_encode(&job, &call->prepared) || deny_memory(call);
 }
 
 static bool check_unfinished(Store *store, const NewSubmission *submission, Refusal *refusal) {
@@ -116,10 +134,7 @@ static bool check_terms(Store *store, const NewSubmission *submission, Refusal *
 static bool accept_submission(Call *call, NewSubmission *submission, Submission *stored) {
   Store *store = call->store;
   Refusal *refusal = &call->result.refusal;
-  submission->source = call_file(call, "source");
-  if (!intake_examine(submission, call_argument(call, "language"),
-                      bundle_text(&call->arguments, "source"), refusal))
-    return false;
+  if (!examine_source(call, submission)) return false;
   /* A repeat is free, and gets the same data so that it is no second draw. */
   if (submission->assignment->schedule.daily_quota && !submission->practice)
     submission->original_id = submissions_find_original(store, submission);

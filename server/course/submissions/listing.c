@@ -100,8 +100,8 @@ static void sum_up_override(Call *call, Enrolment who) {
   if (overrides_find(call->store, who, &override) &&
       users_find_by_id(call->store, who.user_id, &user))
     call_note(call,
-              "%s keeps %.2f points by an override, until " OPERATION("override") " with " ARGUMENT(
-                  "undo"),
+              "%s keeps %.2f points by an override, until " FOR_PAGE("that is undone")
+                  FOR_TERMINAL(OPERATION("override") " with " ARGUMENT("undo")),
               user.name, round_to_cents(override.points));
 }
 

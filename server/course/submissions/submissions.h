@@ -4,7 +4,7 @@
 
 #include "server/course/grades/grades.h"
 
-Step submit_own, repeat_own_submission, submit_for_student, disqualify_submission;
+Step prepare_live_run, submit_own, repeat_own_submission, submit_for_student, disqualify_submission;
 Step list_submissions, list_own_submissions, show_submission, give_source;
 Step add_comment, list_comments, remove_comment;
 Step start_rejudge, show_rejudge_progress, apply_rejudge, discard_rejudge;
@@ -22,6 +22,8 @@ bool intake_examine(NewSubmission *submission, const char *language, const char 
                     Refusal *refusal);
 
 bool answer_with_submission(Call *call, const Submission *submission);
+/* For a call whose prepared job has got this report. */
+void answer_with_live_run(Call *call, Report *report, const char *compiler);
 
 /* A line with one JSON object: the members of `head`, and then those of an encoded report. */
 void view_join(const cJSON *head, Bytes report, Text *out);

@@ -61,8 +61,9 @@ static void add_unfinished(Store *store, int64_t id, cJSON *object) {
   json_add_string(object, "log", "");
 }
 
-static void add_reasons(const Grading *grading, const Grade *grade, const Submission *submission,
-                        const Assessment *worth, cJSON *why) {
+static void add_reasons(Call *call, const Assignment *assignment, Enrolment who, const Grade *grade,
+                        const Submission *submission, const Assessment *worth, cJSON *why) {
+  const Grading *grading = &assignment->grading;
   if (!submission->finished) return;
   if (submission->practice) {
     json_add_string(why, NULL, "A practice run earns no points.");
@@ -70,6 +71,8 @@ static void add_reasons(const Grading *grading, const Grade *grade, const Submis
     reasons_for_assessment(grading, &grade->schedule, worth, why);
   } else {
     reasons_for_submission(grading, grade, worth, why);
+    if (grade->counted.submission.id == submission->id)
+      reasons_for_marks(call->store, who, grade, call_is_by_staff(call), why);
   }
 }
 
@@ -81,6 +84,7 @@ static void add_terms(Call *call, const Submission *submission, cJSON *object) {
   User student;
   Assessment worth = {0};
   Quota quota = {0};
+  bool is_late_for_rank = false;
   cJSON *why = json_add_array(object, "why");
   const int64_t whose = call_is_by_staff(call) ? submission->user_id : call->user.id;
   if (!submission->is_a_tas && users_find_by_id(store, whose, &student) &&
@@ -90,10 +94,16 @@ static void add_terms(Call *call, const Submission *submission, cJSON *object) {
                             : (Grade){.schedule = schedule_for(store, &assignment, &student)};
     worth = grade_assess(&assignment.grading, &grade.schedule, grade.late_days,
                          submission_as_candidate(submission));
-    add_reasons(&assignment.grading, &grade, submission, &worth, why);
+    add_reasons(call, &assignment, (Enrolment){assignment.id, whose}, &grade, submission, &worth,
+                why);
+    const Schedule ranked = schedule_for_rank(store, &assignment, &student);
+    is_late_for_rank =
+        grade_assess(&assignment.grading, &ranked, 0, submission_as_candidate(submission))
+            .days_late;
     quota = quota_for(store, &assignment, whose, time_now());
   }
   json_add_integer(object, "days_late", submission->practice ? 0 : worth.days_late);
+  json_add_bool(object, "late_for_rank", !submission->practice && is_late_for_rank);
   quota_to_json(&quota, object);
 }
 
@@ -142,8 +152,9 @@ static void write_terms(const cJSON *head, Text *out) {
     text_add_string(out, "\n");
   }
   if (json_integer(head, "days_late"))
-    text_printf(out, "Late by %s, so it is not ranked\n",
-                phrase_count(json_integer(head, "days_late"), "day").text);
+    text_printf(out, "Late by %s, %s\n", phrase_count(json_integer(head, "days_late"), "day").text,
+                json_bool(head, "late_for_rank") ? "so it is not ranked"
+                                                 : "but in time for the team's rank");
   if (cJSON_IsObject(quota))
     text_printf(out, "Quota: %.0f of %.0f left%s%s\n", json_real(quota, "left"),
                 json_real(quota, "limit"), *next_free ? "; the next frees at " : "", next_free);
@@ -255,6 +266,22 @@ bool answer_with_submission(Call *call, const Submission *submission) {
   else
     view_join(head, text_bytes(&report), call_body(call, BODY_JSON));
   return true;
+}
+
+void answer_with_live_run(Call *call, Report *report, const char *compiler) {
+  AUTO_JSON cJSON *head = cJSON_CreateObject();
+  AUTO_TEXT Text encoded = {0};
+  Job job;
+  Error error;
+  *report->fingerprint = *report->dataflow = '\0'; /* they would let a copier check a disguise */
+  json_add_text(head, "compiler", compiler);
+  if (!report_encode(report, &encoded) || !job_decode(text_bytes(&call->prepared), &job, &error))
+    refusal_set(&call->result.refusal, 503, UNAVAILABLE, "out of memory");
+  else if (call->wants_text)
+    view_report_text(text_bytes(&encoded), job.file_name.text, job.source,
+                     call_argument(call, "case"), call_body(call, BODY_TEXT));
+  else
+    view_join(head, text_bytes(&encoded), call_body(call, BODY_JSON));
 }
 
 void submission_source_text(Store *store, int64_t id, Text *out) {

@@ -33,6 +33,8 @@ static void copy_assignment(Store *from, const Assignment *current, Store *to, B
   assignment_draw_secret(to, copy);
   assignments_add(to, copy);
   assignment_store_texts(to, &file);
+  for (RubricItem item = {0}; rubric_next(from, current->id, &item);)
+    rubric_set(to, copy->id, &item);
 }
 
 static bool fill(Store *from, Store *to, Bundle *notes, Error *error) {

@@ -1,24 +1,18 @@
 // The course's assignments, and each one's INI file, texts, hidden data, versions and teams.
 import { read } from "../api.js";
+import { codeBlock } from "../code.js";
 import { el, fill } from "../dom.js";
-import { capital, exact, fullTime, orDash, time, words } from "../format.js";
-import { badge, button, card, download, note, notice, problem, table } from "../widgets.js";
+import { capital, exact, fullTime, orDash, time } from "../format.js";
+import { markup } from "../statement.js";
 import {
-  changeButton, editedSettings, field, fileField, labelled, sheetOptions,
+  address, badge, button, card, download, note, notice, problem, table,
+} from "../widgets.js";
+import {
+  changeButton, field, fileField, labelled, sheetOptions, timeField, zoneOf,
 } from "./change.js";
 import {
   actions, assignmentTabs, heading, searchable, staffAddress, studentLinks,
 } from "./layout.js";
-
-/** @type {Action} */
-const ADD = {
-  operation: "assignment add", label: "Add an assignment", kind: "primary",
-  fields: () => [
-    fileField("Its INI file", "file", {}, "It needs only [assignment] and a name."),
-    fileField("Statement, starter and reference", "attachment", { required: false, multiple: true },
-      "Only if the INI file names them."),
-  ],
-};
 
 /** @type {(assignment: string, isDraft: boolean) => Action} */
 const opening = (assignment, isDraft) => ({
@@ -29,7 +23,8 @@ const opening = (assignment, isDraft) => ({
 /** @param {StaffVisit} visit */
 export async function showAssignments(visit) {
   const rows = await read("assignment list", {}, visit.signal);
-  fill(visit.root, heading("Assignments", changeButton(visit, ADD)),
+  fill(visit.root, heading("Assignments", visit.may("assignment add") &&
+    el("a", { class: "button primary", href: staffAddress(visit, "add") }, "Add an assignment")),
     el("section", { class: "card" }, table(rows, [
       ["Name", "name", ({ name, draft, awaits_rejudge }) => [
         el("a", { href: staffAddress(visit, "assignment", "", { assignment: name }) }, name), " ",
@@ -49,45 +44,19 @@ const TEXTS = /** @type {const} */ (["statement", "starter", "reference"]);
 /** @typedef {Record<"ini" | typeof TEXTS[number], string>} Files a built-in text is empty */
 
 /** @type {(assignment: string, part: string) => string} as an exported INI file names it */
-const fileName = (assignment, part) =>
+export const fileName = (assignment, part) =>
   part === "statement" ? `${assignment}.md` : `${assignment}-${part}.c`;
 
 /**
- * @param {AssignmentVisit} visit
+ * @param {StaffVisit} visit
+ * @param {string} assignment
  * @param {number} [version] by default the one that stands
  * @returns {Promise<Files>}
  */
-async function readFiles({ assignment, signal }, version) {
+export async function readFiles({ signal }, assignment, version) {
   const [ini, statement, starter, reference] = await Promise.all(["", ...TEXTS].map(async (part) =>
-    await read("assignment export", { assignment: assignment.name, version, part }, signal) || ""));
+    await read("assignment export", { assignment, version, part }, signal) || ""));
   return { ini, statement, starter, reference };
-}
-
-/** @type {(name: string, text: string) => HTMLElement} */
-const editor = (name, text) =>
-  el("textarea", { name, class: "editor", rows: 14, spellcheck: "false" }, text);
-
-/** @type {(assignment: Assignment) => Action} */
-function keysChange({ name, title, schedule, grading }) {
-  const { timezone, daily_quota, ...times } = schedule;
-  /** @type {Record<string, string | number>} */
-  const keys = { "assignment.title": title, "schedule.timezone": timezone || "" };
-  // Swedish writes a time as the file does.
-  for (const [key, stamp] of Object.entries(times))
-    keys[`schedule.${key}`] = stamp && timezone
-      ? new Date(stamp).toLocaleString("sv", { timeZone: timezone }) : stamp || "";
-  keys["schedule.daily_quota"] = daily_quota || "";
-  for (const [key, value] of Object.entries(grading))
-    keys[`grading.${key}`] = key === "late_penalty" ? `${exact(100 * Number(value))}%` : value;
-  return {
-    operation: "assignment set", label: "Change keys", kind: "primary", fixed: { assignment: name },
-    fields: () => [
-      note("Write a time as 2027-03-12 23:59, in the timezone. Edit the file for other keys."),
-      el("div", { class: "keys" }, Object.entries(keys).map(([key, value]) =>
-        field(capital(words(key.split(".")[1])), key, { value, placeholder: "default" }))),
-    ],
-    prepare: (values) => editedSettings(keys, values),
-  };
 }
 
 /** @type {(assignment: string, files: Files, ini?: string) => Arguments} */
@@ -99,38 +68,21 @@ const asUpload = (assignment, files, ini = files.ini) => ({
 
 /** @type {(assignment: string, files: Files) => Action} */
 const fileChange = (assignment, files) => ({
-  operation: "assignment update", label: "Edit the file",
-  fields: () => labelled(`${assignment}.ini`, editor("ini", files.ini),
+  operation: "assignment update", label: "Edit the file", fixed: { assignment },
+  fields: () => labelled(`${assignment}.ini`,
+    el("textarea", { name: "ini", class: "editor", rows: 14, spellcheck: "false" }, files.ini),
     "A key that is left out stays as it is. One with no value gets its default."),
   prepare: ({ ini }) => asUpload(assignment, files, `${ini}`),
 });
 
-/** @type {(assignment: string, part: string, text: string) => Action} */
-const textChange = (assignment, part, text) => ({
-  operation: "assignment set", label: `Edit the ${part}`, fixed: { assignment },
-  fields: () => [
-    labelled(capital(part), editor("text", text), part === "reference"
-      ? "It runs now. Work that is graded already waits for a rejudge."
-      : "Leave it empty for the built-in one."),
-    fileField("Or take it from a file", "upload", { required: false }),
-  ],
-  prepare({ text: typed, upload }) {
-    const contents = upload instanceof File ? upload : `${typed}`;
-    const name = contents && fileName(assignment, part);
-    const attachment = name && new File([contents], name);
-    const section = part === "reference" ? "problem" : "assignment";
-    return { setting: `${section}.${part}=${name}`, attachment };
-  },
-});
-
-/** @type {(assignment: string) => Action} */
+/** @type {(assignment: Assignment) => Action} */
 const workChange = (assignment) => ({
   operation: "submit", label: "Enter work", title: "Enter work that came another way",
-  fixed: { assignment },
+  fixed: { assignment: assignment.name },
   fields: () => [fileField("The solution", "source"),
     field("Whose it is", "as", { required: true }),
-    field("When it arrived", "at", { placeholder: "now" },
-      "Such as 2027-03-12 21:30, in the assignment's timezone.")],
+    timeField("When it arrived", "at", "", `${zoneOf(assignment).hint} Empty for now.`)],
+  prepare: (values) => ({ ...values, at: zoneOf(assignment).argument(values.at) }),
   preview: () => note("It is graded once it is stored, and may change their points then."),
 });
 
@@ -139,9 +91,11 @@ const excerpt = (text) => el("pre", { class: "wrap excerpt", tabindex: 0 }, text
 
 /** @type {(visit: AssignmentVisit, part: string, text: string) => Child} */
 const textCard = (visit, part, text) => card(capital(part),
-  text ? excerpt(text) : note("Students get the built-in one."),
-  actions(changeButton(visit, textChange(visit.assignment.name, part, text)),
-    text && button("Download", () => download(text, fileName(visit.assignment.name, part)))));
+  part === "statement" ? el("div", { class: "statement excerpt", tabindex: 0 },
+    visit.assignment.statement_tree.map(markup))
+    : text ? codeBlock(text, "wrap excerpt") : note("Students get the built-in one."),
+  text &&
+    actions(button("Download", () => download(text, fileName(visit.assignment.name, part)))));
 
 /** @type {(visit: AssignmentVisit, isFixed: boolean) => Child} */
 const dataCard = (visit, isFixed) => card("Hidden data",
@@ -157,8 +111,9 @@ const dataCard = (visit, isFixed) => card("Hidden data",
 /** @type {(visit: AssignmentVisit, rows: Replies["assignment history"]) => Child} */
 function historyCard(visit, rows) {
   const shown = el("div", { class: "earlier" });
-  const show = (/** @type {number} */ version) => readFiles(visit, version).then((files) =>
-    fill(shown, el("h3", {}, `Version ${version}`), excerpt(files.ini),
+  const show = (/** @type {number} */ version) =>
+    readFiles(visit, visit.assignment.name, version).then((files) =>
+      fill(shown, el("h3", {}, `Version ${version}`), excerpt(files.ini),
       actions(changeButton(visit, {
         operation: "assignment update", label: `Go back to version ${version}`,
         fixed: asUpload(visit.assignment.name, files),
@@ -173,23 +128,26 @@ function historyCard(visit, rows) {
 /** @param {AssignmentVisit} visit */
 export async function showAssignmentFiles(visit) {
   const { name, title } = visit.assignment, fixed = { assignment: name };
-  const [files, shown, history] = await Promise.all([readFiles(visit),
+  const [files, shown, history] = await Promise.all([readFiles(visit, name),
     read("assignment show", fixed, visit.signal), read("assignment history", fixed, visit.signal)]);
   fill(visit.root,
     heading([title, shown.draft && badge("draft")],
-      changeButton(visit, opening(name, shown.draft)), changeButton(visit, workChange(name)),
+      visit.may("assignment set") &&
+        el("a", { class: "button primary", href: staffAddress(visit, "edit", name) }, "Edit"),
+      el("a", { class: "button", href: address("assignment", fixed) }, "Try it"),
+      changeButton(visit, opening(name, shown.draft)), changeButton(visit, workChange(shown)),
       changeButton(visit, {
         operation: "assignment remove", label: "Remove", title: `Remove ${name}`, kind: "danger",
         fixed,
         done: () => location.assign(staffAddress(visit, "assignments", "", { assignment: "" })),
       })),
     assignmentTabs(visit, "assignment"),
+    shown.draft && notice("Students cannot see it until you open it."),
     shown.awaits_rejudge && notice("New rules or data are waiting for a ",
       el("a", { href: staffAddress(visit, "rejudge") }, "rejudge"), "."),
     el("div", { class: "pair" },
       el("div", {},
         card(`${name}.ini`, el("pre", { class: "wrap ini" }, files.ini), actions(
-          changeButton(visit, keysChange(shown)),
           changeButton(visit, fileChange(name, files)),
           button("Download", () => download(files.ini, `${name}.ini`)))),
         historyCard(visit, history.reverse())),

@@ -1,7 +1,8 @@
 // Every change that staff make: its dry run is shown first, and confirming holds the change to it.
 import { Refusal, run, store } from "../api.js";
 import { el, fill } from "../dom.js";
-import { counted, inWords, localTimes, words } from "../format.js";
+import { capital, counted, inWords, localTimes, words } from "../format.js";
+import { forgetTyped, keepFields } from "../typed.js";
 import { button, form, note, notice, problem, table } from "../widgets.js";
 
 /** @type {(label: string, control: HTMLElement, hint?: string) => HTMLElement} */
@@ -20,6 +21,27 @@ export const tick = (label, name) =>
 /** @type {typeof field} */
 export const fileField = (label, name, more = {}, hint = "") =>
   field(label, name, { type: "file", required: true, ...more }, hint);
+
+/** @type {(label: string, name: string, value?: string, hint?: string) => HTMLElement} */
+export const timeField = (label, name, value = "", hint = "") =>
+  field(label, name, { type: "datetime-local", max: "9999-12-31T23:59", value }, hint);
+
+/**
+ * A time that is read in an assignment's zone, and a way to give it to the server.
+ * @param {Assignment} assignment
+ */
+export const zoneOf = ({ schedule: { timezone } }) => ({
+  hint: `In the assignment’s time zone, ${timezone || "UTC"}.`,
+  argument: (/** @type {Argument | Argument[]} */ time) => time && `${time}${timezone ? "" : "Z"}`,
+});
+
+export const OWN_ZONE = Intl.DateTimeFormat().resolvedOptions().timeZone;
+
+/** @type {(name: string, value: string, hint: string) => Child} */
+export const zoneField = (name, value, hint) => [
+  field("Time zone", name, { value, list: "zones", required: true }, hint),
+  el("datalist", { id: "zones" }, ["UTC", ...Intl.supportedValuesOf("timeZone")]
+    .map((zone) => el("option", { value: zone })))];
 
 /**
  * The fields for a spreadsheet that is not understood as it stands, folded away.
@@ -59,27 +81,55 @@ export function fromTo(from, to, format) {
   return [was !== is && [el("span", { class: "soft" }, `${was} →`), " "], el("span", {}, is)];
 }
 
+/** @type {Record<string, string>} where a field's own name would not say it */
+const FIELDS = {
+  "grade.points": "Points", "grade.earned": "Points without the override",
+  "grade.late_days": "Late days spent", "rubric.name": "Name of", "rubric.points": "Points of",
+  "schedule.timezone": "Time zone", timezone: "Time zone", "grading.points": "Points possible",
+  "assignment.statement": "Statement’s file", "assignment.starter": "Starter’s file",
+  "problem.reference": "Reference’s file",
+};
+
+/** Their values are only hashes. */
+const OPAQUE = ["statement", "starter", "reference", "dataset"];
+
+/** @param {Change} record */
+function fieldName({ field: name, item }) {
+  const [section, key = section] = name.split(".");
+  return [FIELDS[name] || (section === "cases" ? `Case ${key}` : capital(words(key))),
+    item && ` “${item}”`];
+}
+
+/** @type {(side: "from" | "to") => (record: Change) => string} */
+const valueOn = (side) => (record) => OPAQUE.includes(record.field) && record[side]
+  ? { from: "the old one", to: "a new one" }[side] : inWords(record[side], record.timezone);
+
 /** @type {Column<Change>[]} */
 const RECORD_COLUMNS = [
-  ["Who", "name", ({ user, assignment }) => [user, assignment].filter(Boolean).join(" in ")],
-  ["What", "", ({ field: name, item }) => [words(name.replace(".", ": ")), item && ` “${item}”`]],
-  ["Change", "from-to", (record) => fromTo(record.from, record.to, inWords)],
+  ["Who", "name", ({ user, assignment }) =>
+    [user, assignment].filter(Boolean).join(" in ") || "The course"],
+  ["What", "name", fieldName],
+  ["From", "name soft", valueOn("from")],
+  ["To", "name", valueOn("to")],
 ];
 
 /** @type {(answer: Answer) => Child} */
-const remarks = ({ summary, notes }) => [summary && el("p", {}, localTimes(summary)),
-  notes.map((line) => note(localTimes(line)))];
+const remarks = ({ summary, notes }) => 
+  [summary, ...notes].filter(Boolean).map((line) => note(localTimes(line)));
 
 /** @type {(answer: Answer) => Child} */
-const consequences = (answer) => [
-  el("h3", {}, "What would happen"),
-  answer.drastic && notice("Take care: this lowers a grade, or resets or erases something."),
-  remarks(answer),
-  answer.records.length > 0 && el("div", { class: "changes", tabindex: 0 },
-    table(answer.records, RECORD_COLUMNS, { step: 100 })),
-  answer.changes.length === 0 ? note("No grade changes.")
-    : note(`${counted(answer.changes.length, "change")} to points or deadlines.`),
-];
+function consequences(answer) {
+  const records = answer.records.filter(({ from, to }) => from !== to);
+  return [
+    el("h3", {}, "If you confirm"),
+    answer.drastic && notice("Take care: this lowers a grade, or resets or erases something."),
+    records.length > 0 && el("div", { class: "changes", tabindex: 0 },
+      table(records, RECORD_COLUMNS, { step: 100 })),
+    remarks(answer),
+    answer.changes.length === 0 ? note("No grade changes. Nothing is stored yet.") : note(
+      `${counted(answer.changes.length, "change")} to points or deadlines. Nothing is stored yet.`),
+  ];
+}
 
 /**
  * A button that overrules a refusal, where staff may.
@@ -147,6 +197,38 @@ function previewForm({ revision }, action, stored, beside) {
 }
 
 /**
+ * An action's form. What is typed into it is kept until it is stored, however the form is left.
+ * @param {StaffVisit} visit
+ * @param {Action} action
+ * @param {(answer: Answer) => void} stored
+ * @param {() => void} restart draws it anew
+ * @param {Child} beside more buttons
+ */
+export function changeForm(visit, action, stored, restart, beside = null) {
+  const name = `form ${action.operation} ${action.label} ${JSON.stringify(action.fixed)}`;
+  const steps = previewForm(visit, action, (answer) => {
+    forgetTyped(name);
+    stored(answer);
+  }, beside);
+  const startOver = () => {
+    forgetTyped(name);
+    restart();
+  };
+  if (keepFields(steps, name))
+    steps.prepend(
+      notice("This has what you typed before. ", button("Start over", startOver, "link")));
+  // A double click, or Enter held down, must not confirm what nobody has read.
+  steps.addEventListener("click", (event) => {
+    if (event.detail > 1 && event.target instanceof HTMLButtonElement) event.preventDefault();
+  });
+  steps.addEventListener("keydown", (event) => {
+    if (event.repeat && event.key === "Enter" && !(event.target instanceof HTMLTextAreaElement))
+      event.preventDefault();
+  });
+  return steps;
+}
+
+/**
  * @param {StaffVisit} visit
  * @param {Action} action
  */
@@ -155,7 +237,11 @@ export function openDialog(visit, action) {
   const dialog = el("dialog", { class: "card", "aria-label": title });
   const close = () => dialog.close();
   const present = () => visit.root.appendChild(dialog).showModal();
-  const steps = previewForm(visit, action, (answer) => {
+  const restart = () => {
+    close();
+    openDialog(visit, action);
+  };
+  const steps = changeForm(visit, action, (answer) => {
     if (!outcome) {
       close();
       return done();
@@ -165,14 +251,7 @@ export function openDialog(visit, action) {
     dialog.addEventListener("close", () => done());
     // Escape may have closed it while the change was under way.
     if (!dialog.open && !visit.signal.aborted) present();
-  }, button("Cancel", close));
-  // A double click, or Enter held down, must not confirm what nobody has read.
-  steps.addEventListener("click", (event) => {
-    if (event.detail > 1 && event.target instanceof HTMLButtonElement) event.preventDefault();
-  });
-  steps.addEventListener("keydown", (event) => {
-    if (event.repeat && event.key === "Enter") event.preventDefault();
-  });
+  }, restart, button("Cancel", close));
   dialog.addEventListener("close", () => dialog.remove());
   fill(dialog, el("h2", {}, title), steps);
   present();
@@ -180,5 +259,10 @@ export function openDialog(visit, action) {
 }
 
 /** @type {(visit: StaffVisit, action: Action) => Child} nothing if the role may not do it */
-export const changeButton = (visit, action) =>
-  visit.may(action.operation) && button(action.label, () => openDialog(visit, action), action.kind);
+export function changeButton(visit, action) {
+  const { operation, label, kind, shortcut } = action;
+  const element =
+    button([label, shortcut && el("kbd", {}, shortcut)], () => openDialog(visit, action), kind);
+  if (shortcut) element.setAttribute("aria-keyshortcuts", shortcut);
+  return visit.may(operation) && element;
+}

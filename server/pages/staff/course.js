@@ -4,17 +4,21 @@ import { el, fill, update } from "../dom.js";
 import { counted, exact, fullTime, time } from "../format.js";
 import { poll } from "../poll.js";
 import { card, facts, notice, table } from "../widgets.js";
-import { changeButton, field } from "./change.js";
+import { OWN_ZONE, changeButton, field, zoneField } from "./change.js";
 import { actions, heading, searchable } from "./layout.js";
 
-/** @type {(visit: StaffVisit, lateDays: number) => Child} */
-const settingsCard = (visit, lateDays) => card("Settings",
-  facts([["Late days for each student", exact(lateDays)]]),
+/** @type {(visit: StaffVisit, course: Replies["course show"]) => Child} */
+const settingsCard = (visit, { late_days: lateDays, timezone }) => card("Settings",
+  facts([["Late days for each student", exact(lateDays)], ["Time zone", timezone || "not set"]]),
   actions(changeButton(visit, {
     operation: "course set", label: "Change the late days",
     fields: () => field("Late days for each student", "days",
       { type: "number", min: 0, value: lateDays, required: true }),
     prepare: ({ days }) => ({ setting: `late_days=${days}` }),
+  }), changeButton(visit, {
+    operation: "course set", label: "Change the time zone",
+    fields: () => zoneField("zone", timezone || OWN_ZONE, "New assignments get it."),
+    prepare: ({ zone }) => ({ setting: `timezone=${zone}` }),
   })));
 
 /** @type {(status: Replies["status"]) => Child} */
@@ -32,10 +36,10 @@ const describe = ({ broker, queue, workers }) => [
 
 /** @param {StaffVisit} visit */
 export async function showCourse(visit) {
-  const { late_days } = await read("course show", {}, visit.signal);
+  const course = await read("course show", {}, visit.signal);
   const status = el("div", { class: "service" }), trouble = el("div");
   fill(visit.root, heading("Course"), el("div", { class: "pair" },
-    el("div", {}, settingsCard(visit, late_days)), card("Service", trouble, status)));
+    el("div", {}, settingsCard(visit, course)), card("Service", trouble, status)));
   await poll(visit.signal, trouble, async () => {
     update(status, describe(await read("status", {}, visit.signal)));
     return true;

@@ -3,13 +3,14 @@ import { read, run } from "../api.js";
 import { el, fill } from "../dom.js";
 import { capital, counted, exact, orDash, score, signed, time, words } from "../format.js";
 import {
-  badge, bar, button, card, download, facts, form, note, notice, problem, reasons, reportLink,
-  table,
+  badge, bar, button, card, choice, download, facts, form, note, notice, problem, reasons,
+  reportLink, table, verdictBadge,
 } from "../widgets.js";
-import { fileField, sheetOptions, tick, valuesOf } from "./change.js";
+import { changeButton, fileField, labelled, sheetOptions, tick, valuesOf } from "./change.js";
 import {
-  alphabetically, heading, matcher, person, scopeOf, sectionChooser, staffAddress,
+  alphabetically, heading, matcher, person, scopeOf, sectionChooser, sectionOf, staffAddress,
 } from "./layout.js";
+import { extension } from "./student.js";
 
 /** @param {Replies["class"]} overview */
 const tiles = ({ students, progress, stuck, not_started: absent, points }) => facts([
@@ -22,7 +23,8 @@ const tiles = ({ students, progress, stuck, not_started: absent, points }) => fa
 
 /** @type {(fault: {status: string, code: string | null}) => Child} */
 const faultName = ({ status, code }) =>
-  [badge(status === "graded" ? "too_wrong" : status), code && [" ", el("code", {}, code)]];
+  [verdictBadge({ status, error_rate: 1 }),
+    code && !["compiler", "wrong_values"].includes(code) && ` ${words(code)}`];
 
 /**
  * @param {AssignmentVisit} visit
@@ -31,7 +33,7 @@ const faultName = ({ status, code }) =>
 function stuckCard(visit, { stuck }) {
   if (stuck.length === 0) return card("Stuck", note("Nobody is stuck."));
   const worstFirst = [...stuck].sort((a, b) => b.failed_tries - a.failed_tries);
-  return card("Stuck", note("Nothing of theirs has got past faults and wrong answers yet."),
+  return card("Stuck", note("They have handed in nothing right, and their last try failed."),
     table(worstFirst, [
       ["Student", "name", (each) => person(visit, each)],
       ["Tries", "number wide", (each) => exact(each.failed_tries)],
@@ -72,14 +74,30 @@ const namesCard = (visit, title, students) => students.length > 0 &&
   ], { step: 10 }));
 
 /** @param {AssignmentVisit} visit */
+async function sectionExtensions(visit) {
+  const sections = (await read("sections", {}, visit.signal)).sort(alphabetically);
+  const { name: assignment, schedule: { due, closes } } = visit.assignment;
+  const which = () => labelled("Section",
+    choice({ name: "section" }, sections.map((each) => [each, each]), sectionOf(visit)));
+  const { fields, ...action } = extension(visit.assignment, null);
+  return sections.length > 0 && (due || closes) && [
+    changeButton(visit, { ...action, label: "Extend a section", fixed: { assignment },
+      fields: () => [which(), fields?.()] }),
+    changeButton(visit, { operation: "extend", label: "Undo a section’s extensions",
+      fixed: { assignment, undo: true }, fields: which })];
+}
+
+/** @param {AssignmentVisit} visit */
 export async function showClass(visit) {
-  const [overview, sections] = await Promise.all(
-    [read("class", scopeOf(visit), visit.signal), sectionChooser(visit, "class")]);
-  fill(visit.root, heading(visit.assignment.title, sections),
-    overview.students === 0 ? card(counted(0, "student"), note("Import a roster to begin.")) : [
+  const [overview, sections, extensions] = await Promise.all([
+    read("class", scopeOf(visit), visit.signal), sectionChooser(visit, "class"),
+    sectionExtensions(visit)]);
+  fill(visit.root, heading(visit.assignment.title, extensions, sections),
+    overview.students === 0 ? card(counted(0, "student"), note("Import a roster under ",
+      el("a", { href: staffAddress(visit, "users") }, "Users"), " to begin.")) : [
       tiles(overview), stuckCard(visit, overview),
       el("div", { class: "pair" }, el("div", {}, faultsCard(overview), progressCard(overview),
-        namesCard(visit, "Only practised", overview.only_practised)),
+        namesCard(visit, "Right only in practice", overview.only_practised)),
       el("div", {}, spreadCard(overview), namesCard(visit, "Not started", overview.not_started)))]);
 }
 

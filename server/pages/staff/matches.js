@@ -1,8 +1,8 @@
 // Solutions that match, two at a time and side by side.
 import { getSource, run } from "../api.js";
+import { coloured, linesOf } from "../code.js";
 import { el, fill } from "../dom.js";
 import { orDash, time } from "../format.js";
-import { linesOf } from "../listing.js";
 import { badge, choice, groupBy, note, notice, problem, reportLink } from "../widgets.js";
 import { heading } from "./layout.js";
 
@@ -21,8 +21,9 @@ const squeezed = (line) => line.replace(/\s+/g, "");
  */
 function marked(lines, others) {
   const shared = new Set(others.map(squeezed).filter((line) => /\w/.test(line)));
-  return el("ol", { class: "compared", tabindex: 0 }, lines.map((line) =>
-    el("li", { class: shared.has(squeezed(line)) && "shared" }, el("code", {}, line))));
+  const colours = coloured(`${lines.join("\n")}\n`);
+  return el("ol", { class: "compared", tabindex: 0 }, lines.map((line, index) =>
+    el("li", { class: shared.has(squeezed(line)) && "shared" }, el("code", {}, colours[index]))));
 }
 
 /** @type {(visit: AssignmentVisit, members: Match[]) => Child} */

@@ -3,8 +3,10 @@ import { run } from "../api.js";
 import { el, fill } from "../dom.js";
 import { capital } from "../format.js";
 import { choice, form, problem } from "../widgets.js";
+import { showAdding } from "./adding.js";
 import { showAssignmentFiles, showAssignments, showTeams } from "./assignments.js";
 import { showAudit, showCourse } from "./course.js";
+import { showEditing } from "./editing.js";
 import { showClass, showExports, showGradesheet } from "./grades.js";
 import { staffAddress } from "./layout.js";
 import { showMarking } from "./marking.js";
@@ -26,6 +28,8 @@ const PAGES = [
   { name: "matches", show: showMatches },
   { name: "exports", show: showExports },
   { name: "assignments", show: showAssignments, course: true },
+  { name: "add", tab: "assignments", show: showAdding, course: true },
+  { name: "edit", tab: "assignments", show: showEditing, course: true },
   { name: "assignment", tab: "assignments", show: showAssignmentFiles },
   { name: "rejudge", tab: "assignments", show: showRejudge },
   { name: "teams", tab: "assignments", show: showTeams },
@@ -61,7 +65,8 @@ function navigation(visit, page, assignments) {
  */
 export async function showStaff(outer, assignments, assignment) {
   const [, , name, id = ""] = location.hash.split("?")[0].split("/");
-  const page = PAGES.find((each) => each.name === name) || PAGES[0];
+  const usual = assignments.length > 0 ? "class" : "assignments";
+  const [page] = [name, usual].flatMap((wanted) => PAGES.filter((each) => each.name === wanted));
   const { result: permitted, revision } = await run("permissions", {}, outer.signal);
   const visit = {
     ...outer, assignment, revision, id: decodeURIComponent(id),

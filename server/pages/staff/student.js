@@ -5,44 +5,45 @@ import {
   capital, counted, exact, fullTime, orDash, score, signed, time, words,
 } from "../format.js";
 import { gradeReasons, markReason } from "../standing.js";
-import { badge, card, choice, facts, note, reportLink, table } from "../widgets.js";
-import { changeButton, editedSettings, field, labelled, tick } from "./change.js";
+import { badge, card, choice, facts, note, reportLink, table, verdictBadge } from "../widgets.js";
+import {
+  changeButton, editedSettings, field, labelled, tick, timeField, zoneOf,
+} from "./change.js";
 import { actions, heading, staffAddress, studentLinks } from "./layout.js";
 
 /** @type {(required: boolean) => HTMLElement} */
 const reason = (required) =>
   field(required ? "Reason" : "Reason (optional)", "reason", { required }, "The student sees it.");
 
-/** @type {(hasTeam: boolean) => Child} */
-const extensionFields = (hasTeam) => [
-  el("div", { class: "fields" }, field("Later by", "count", { type: "number", min: 1 }),
-    labelled("Unit", choice({ name: "unit" }, [["d", "days"], ["h", "hours"]], "d"))),
-  field("Or until", "until", { type: "datetime-local", max: "9999-12-31T23:59" },
-    `In your own time zone, ${Intl.DateTimeFormat().resolvedOptions().timeZone}.`),
-  reason(false), hasTeam && tick("Their teammates too", "team"),
-];
-
 /**
- * A deadline includes its whole minute.
- * @param {Arguments} values
+ * @param {Assignment} assignment
+ * @param {Child} more fields
+ * @returns {Action}
  */
-function extension({ count, unit, until, ...others }) {
-  if (!count === !until) throw new Error("Give either a length or a time.");
-  return { ...others, by: count && `${count}${unit}`,
-    until: until && new Date(`${until}:59`).toISOString().replace(".000", "") };
-}
+export const extension = (assignment, more) => ({
+  operation: "extend", label: "Extend",
+  fields: () => [
+    el("div", { class: "fields" }, field("Later by", "count", { type: "number", min: 1 }),
+      labelled("Unit", choice({ name: "unit" }, [["d", "days"], ["h", "hours"]], "d"))),
+    timeField("Or until", "until", "", zoneOf(assignment).hint), reason(false), more],
+  prepare({ count, unit, until, ...others }) {
+    if (!count === !until) throw new Error("Give either a length or a time.");
+    return { ...others, by: count && `${count}${unit}`, until: zoneOf(assignment).argument(until) };
+  },
+});
 
 /** @param {StudentVisit} visit */
 function gradeDecisions(visit) {
-  const { student: { user }, standing: { assignment, extended, excused, override, team } } = visit;
+  const { student: { user }, standing } = visit, { assignment, excused, override } = standing;
+  const teamTick = () => standing.team.length > 0 && tick("Their teammates too", "team");
   const fixed = { user, assignment }, undone = { ...fixed, undo: true };
   /** @type {(change: Action) => Child} */
   const offer = (change) =>
     changeButton(visit, { fixed, title: `${change.label}: ${user} in ${assignment}`, ...change });
   return [
-    offer({ operation: "extend", label: "Extend", prepare: extension,
-      fields: () => extensionFields(team.length > 0) }),
-    extended && offer({ operation: "extend", label: "Undo extension", fixed: undone }),
+    offer(extension(visit.assignment, teamTick())),
+    standing.has_extension && offer({ operation: "extend", label: "Undo extension", fixed: undone,
+      fields: standing.team.length > 0 ? teamTick : undefined }),
     excused ? offer({ operation: "excuse", label: "Undo excusal", fixed: undone })
       : offer({ operation: "excuse", label: "Excuse", fields: () => reason(false) }),
     offer({ operation: "override", label: "Override", fields: () => [
@@ -107,11 +108,14 @@ const markFields = () => [
   field("Reason", "reason", { required: true }, "It replaces a mark with the same reason."),
 ];
 
-/** @param {StudentVisit} visit */
-export function marksCard(visit) {
-  const { student: { user }, standing: { assignment, marks, marks_released: isReleased } } = visit;
+/**
+ * @param {StudentVisit} visit
+ * @param {string} title
+ */
+export function marksCard(visit, title = "Marks", marks = visit.standing.marks) {
+  const { student: { user }, standing: { assignment, marks_released: isReleased } } = visit;
   const operation = "adjust", fixed = { user, assignment };
-  return card("Marks",
+  return card(title,
     marks.length > 0 && el("div", { class: "marks" }, table(marks, [
       ["Points", "number strong", ({ points }) => signed(points)],
       ["Reason", "name", (mark) => markReason(mark, assignment)],
@@ -168,7 +172,7 @@ function submissionsCard(visit) {
   return card(counted(submissions.length, "submission"), table(submissions, [
     ["Report", "", ({ id }) => reportLink(id, assignment, `#${id}`)],
     ["Sent", "soft", (each) => time(each.submitted_at)],
-    ["Status", "states", (each) => [badge(each.status), each.practice && badge("practice"),
+    ["Status", "states", (each) => [verdictBadge(each), each.practice && badge("practice"),
       each.id === counts && badge("counts"),
       each.disqualified && [badge("disqualified"), el("small", {}, each.disqualified)]]],
     ["Score", "number wide", (each) => orDash(each.score, score)],

@@ -1,5 +1,5 @@
 // Everyone in the course: the list, the search, the roster's import, and one user's account.
-import { read } from "../api.js";
+import { isByProxy, read } from "../api.js";
 import { el, fill } from "../dom.js";
 import { exact } from "../format.js";
 import { badge, button, card, choice, download, facts, note, notice, table } from "../widgets.js";
@@ -38,9 +38,16 @@ const IMPORT = {
 
 /** @type {Action} */
 const ADD = {
-  operation: "user add", label: "Add a user", outcome: shownToken,
-  fields: () => [field("Login", "user", { required: true }), tick("Staff, as an observer", "ta"),
-    tick("It is their login at the school, whose sign-in admits them", "school")],
+  operation: "user add", label: "Add a user",
+  fields: () => [field("Login", "user", { required: true }),
+    labelled("Role", choice({ name: "role" }, ROLES, "student")),
+    labelled("They sign in with", choice({ name: "school" },
+      [["", "A token, which you pass on"], ["1", "The school’s account of this login"]],
+      isByProxy() ? "1" : ""))],
+  outcome: (answer) =>
+    answer.records.some(({ field: name, to }) => name === "school_sign_in" && to === "yes")
+      ? note("They can sign in with the school’s account now, and make their own tokens for curl.")
+      : shownToken(answer),
 };
 
 /** @param {StaffVisit} visit */
