@@ -1,5 +1,5 @@
 #!/bin/sh
-# Serves ./data, or $ATTNJUDGE_DATA. The first start makes a student, and prints a line to try.
+# Serves ./data, or $ATTNJUDGE_DATA. The first start makes two users, and prints a line to try.
 set -eu
 program=$1
 listen=${LISTEN:-127.0.0.1:8080}
@@ -11,9 +11,15 @@ else
   "$program" init
   "$program" lab add all --open
   token=$("$program" user add demo)
+  teacher=$("$program" user add teacher --role instructor)
   cat <<END
 
-Paste this into another terminal to get a solution graded:
+Open http://$listen/ and sign in with one of these tokens:
+
+  a student      $token
+  an instructor  $teacher
+
+Or paste this into another terminal to get a solution graded:
 
   curl -sS -H 'Authorization: Bearer $token' -F source=@'$PWD/examples/attention.c' 'http://$listen/api/v1/submissions?wait=60&format=text'
 
@@ -21,7 +27,7 @@ And this to see it ranked:
 
   curl -sS 'http://$listen/api/v1/leaderboard?format=text'
 
-The labs are open too, and http://$listen/ has their statements. This grades one:
+The labs are open too. This grades one:
 
   curl -sS -H 'Authorization: Bearer $token' -F source=@'$PWD/examples/labs/matmul/plain.c' 'http://$listen/api/v1/submissions?assignment=matmul&wait=60&format=text'
 

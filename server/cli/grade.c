@@ -13,6 +13,7 @@ static void write_json(Invocation *invocation, const Assignment *assignment, con
   json_add_string(head, "file_name", job->file_name.text);
   json_add_null(head, "disqualified");
   json_add_integer(head, "days_late", 0);
+  json_add_bool(head, "late_for_rank", false);
   json_add_null(head, "quota");
   const Assessment worth = grade_assess(&assignment->grading, &(Schedule){0}, 0,
                                         (Candidate){.verdict = verdict_of(report)});
