@@ -19,7 +19,7 @@ void profile_tally(Replay *replay, MatrixId id) {
   for (size_t probe = 0; probe < MOST_PROBES; ++probe) {
     Tally *tally = &profiler->tallies[(stay->made_site * 31 + idle_after + probe) % TALLY_SLOTS];
     if (tally->peak_step != profiler->peak_step)
-      *tally = (Tally){profiler->peak_step, stay->made_site, idle_after, 0, 0, 0};
+      *tally = (Tally){profiler->peak_step, stay->made_site, idle_after, 0, 0, 0, false};
     if (tally->made_site != stay->made_site || tally->idle_after != idle_after) continue;
     if (!tally->name) tally->name = replay->facts[id].name;
     tally->needs_barrier |= stay->user == SEVERAL_CORES;

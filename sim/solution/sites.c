@@ -91,10 +91,14 @@ static Site search(uint32_t line, const Frame *frame) {
 }
 
 APART static Site search_and_keep(uint64_t key, uint32_t line, const Frame *frame) {
+  Slot *home = &sites.recent[home_of(key)], *neighbour = &sites.recent[home_of(key) ^ 1];
+  if (neighbour->key == key)
+    return neighbour->site; /* or two in one loop would use up the searches */
   if (sites.searches == MOST_SEARCHES) return line;
   sites.searches++;
   const Site site = search(line, frame);
-  sites.recent[home_of(key)] = (Slot){key, site};
+  if (home->key) *neighbour = *home;
+  *home = (Slot){key, site};
   return site;
 }
 
@@ -106,7 +110,7 @@ Site sites_find(size_t given_line, const void *library_frame) {
   uint64_t key = line;
   int depth = 0;
   for (; depth < MOST_FRAMES && (frame = outer_frame(frame)); ++depth)
-    key = mix(key, frame->return_address);
+    key = mix(key, frame->return_address - sites.code_start); /* the same wherever it is loaded */
   if (depth == 0) return line;
   const Slot *slot = &sites.recent[home_of(key)];
   return LIKELY(slot->key == key) ? slot->site : search_and_keep(key, line, library_frame);

@@ -32,10 +32,13 @@ static void choose_file(const char *name, const char *path) {
 /* Checks the dry run of the open dialog, and that nothing is stored until it is confirmed. */
 static void confirm_after(const char *foreseen) {
   const char *count = "SELECT count(*) FROM audit", *before = sql(&service, count);
-  browser_eval(&browser, "[all('.change').pop()].map((form) => form.querySelector('[name]') && form.requestSubmit())");
+  browser_eval(
+      &browser,
+      "[all('.change').pop()].map((form) => form.querySelector('[name]') && form.requestSubmit())");
   assert_says(browser_texts(&browser, ".dry-run:not(:empty)"), foreseen);
   ck_assert_str_eq(sql(&service, count), before);
-  browser_eval(&browser, "(one('.staff h1').id = 'stale') && all('.change .primary').pop().click()");
+  browser_eval(&browser,
+               "(one('.staff h1').id = 'stale') && all('.change .primary').pop().click()");
   browser_await(&browser, ".staff h1:not(#stale), dialog > .row");
   ck_assert_str_ne(sql(&service, count), before);
 }
@@ -106,7 +109,8 @@ static void check_assignments(void) {
   confirm_after("Starternonea new one");
   pages_press(&browser, "Edit");
   set_value("[name=\"grading.points\"]", "40");
-  ck_assert_str_eq(browser_eval(&browser, "one('[name=\"schedule.due\"]').value"), "2099-03-12T23:59");
+  ck_assert_str_eq(browser_eval(&browser, "one('[name=\"schedule.due\"]').value"),
+                   "2099-03-12T23:59");
   confirm_after("Points possible10040");
   pages_press(&browser, "Edit the file");
   browser_eval(&browser, "one('[name=ini]').value += 'late_penalty = 25%'");

@@ -33,7 +33,7 @@ END_TEST
 
 /* `a` is in SRAM, and cores read it. Core 3 makes the peak later, with a larger matrix. */
 #define READ_BY(core) "on = gpu_core(gpu, " #core "); gpu_release(on, gpu_copy(on, a, SRAM));"
-#define PEAK \
+#define PEAK                                  \
   "on = gpu_core(gpu, 3); twin(on, keys[1]);" \
   "gpu_release(on, gpu_concat(on, wide, wide, 0, SRAM)); gpu_barrier(gpu);"
 

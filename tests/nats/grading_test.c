@@ -87,7 +87,8 @@ START_TEST(a_large_dataset_is_fetched_once_for_all_slots) {
     assert_at(await_submission(&cluster.daemon, cluster.token, id), "error_rate", "0");
   ck_assert_int_eq(count_of(service_log(&cluster.daemon), "sending dataset"), 1);
   const char *live = "/api/v1/runs?assignment=attention"; /* the daemon has no worker of its own */
-  assert_at(curl(&cluster.daemon, cluster.token, live, "-F source=@" EXAMPLE).json, "error_rate", "0");
+  assert_at(curl(&cluster.daemon, cluster.token, live, "-F source=@" EXAMPLE).json, "error_rate",
+            "0");
   cluster_stop(&cluster);
 }
 END_TEST

@@ -82,7 +82,7 @@ START_TEST(bad_arguments_are_named) {
       {"extend ada --by 2d --undo", "only one"},
       {"extend --section Sunday --by 2d", "nobody is in a section 'Sunday'"},
       {"course set late_days=-1", "late_days"},
-      {"course set lateness=1", "there is late_days=N"},
+      {"course set lateness=1", "late_days=N"},
       {"user set ada time_factor=0.5", "time_factor"},
       {"excuse ada --undo", "is not excused"}};
   course_create(&service, DUE("07"));

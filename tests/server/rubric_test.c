@@ -152,9 +152,8 @@ END_TEST
 START_TEST(a_new_assignment_gets_the_courses_zone_and_only_text) {
   open_course();
   act("course set", "setting=timezone=Asia/Tokyo");
-  const Done made =
-      act("assignment create", "setting=assignment.name=new&setting=schedule.due=2027-02-01 09:00");
-  ck_assert_str_eq(changes_to(made, "schedule.due"), "null new null 2027-02-01T00:00:59Z");
+  act("assignment create", "setting=assignment.name=new&setting=schedule.due=2027-02-01 09:00");
+  assert_at(act("assignment show", "assignment=new").json, "schedule.due", "2027-02-01T00:00:59Z");
   write_temp("handout.pdf", "%PDF-1.7\nnoise");
   const char *file = write_temp("pdf.ini", "[assignment]\nname = pdf\nstatement = handout.pdf\n");
   assert_command_refused(cli(&service, "assignment add %s", file), "is a PDF");

@@ -44,8 +44,10 @@ void pages_visit(Browser *browser, const Service *service, const char *route,
 }
 
 void pages_press(Browser *browser, const char *label) {
-  const char *found = str(
-      "[...all('dialog button'), ...all('main button, main a')].find((each) => each.firstChild?.textContent === '%s')", label);
+  const char *found =
+      str("[...all('dialog button'), ...all('main button, main a')].find((each) => "
+          "each.firstChild?.textContent === '%s')",
+          label);
   AWAIT(strcmp(browser_eval(browser, str("[%s].some((each) => each && !each.click())", found)),
                "true") == 0);
 }
