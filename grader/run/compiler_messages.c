@@ -78,13 +78,16 @@ static void note_context(Reader *reader, const char *line) {
 }
 
 /* simulator.h passes each call's first argument through a helper, such as gpu_at_line, which the
- * student never wrote. */
+ * student never wrote. Nor did they write the _at that tiles.h adds to a call's name. */
 static void set_message(Diagnostic *diagnostic, const char *message) {
   const char *name = after(message, "passing argument 1 of '");
   if (!name) name = after(message, "incompatible type for argument 1 of '");
   const char *rest = name ? after(strstr(name, "_at_line'"), "_at_line'") : NULL;
+  const char *call = strstr(message, "'tile_"), *suffix = call ? strstr(call, "_at'") : NULL;
   if (rest)
     FORMAT(diagnostic->message, "%.*sthis call%s", (int)(name - 1 - message), message, rest);
+  else if (suffix)
+    FORMAT(diagnostic->message, "%.*s%s", (int)(suffix - message), message, strchr(suffix, '\''));
   else
     FORMAT(diagnostic->message, "%s", message);
 }

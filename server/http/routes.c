@@ -7,6 +7,7 @@
 #define TYPE_css "text/css; charset=utf-8"
 #define TYPE_html "text/html; charset=utf-8"
 #define TYPE_svg "image/svg+xml"
+#define TYPE_h "text/plain; charset=utf-8"
 #define TYPE_woff2 "font/woff2"
 
 /* server/pages/pages.mk defines EACH_PAGE_FILE. */

@@ -2,7 +2,7 @@
 import { followReader, get, recheckReader, signIn, whyEnded, write } from "./api.js";
 import { el, fill, update } from "./dom.js";
 import { time } from "./format.js";
-import { badge, button, card, form, note, notice, problem, table } from "./widgets.js";
+import { badge, button, card, copyable, form, note, notice, problem, table } from "./widgets.js";
 
 /** @param {Pick<Visit, "root">} visit */
 export function showSignIn({ root }) {
@@ -16,7 +16,7 @@ export function showSignIn({ root }) {
   const submit = () =>
     signIn(field.value.trim(), lasting.checked).catch((error) => fill(trouble, problem(error)));
   fill(root, el("div", { class: "narrow" },
-    card("Sign in", note("Paste the token from your TA to submit and see your reports."),
+    card("Sign in", note("Paste the token that you were given for this course."),
       form({ class: "stack" }, submit, el("label", { for: "token" }, "Token"), field,
         el("label", {}, lasting, "Remember it on this device"),
         el("button", { class: "primary" }, "Sign in"), trouble))));
@@ -62,15 +62,9 @@ function tokenTable(tokens, revoke) {
 /** @param {Replies["make token"]} made */
 function secret({ id, name, token }) {
   const url = `${location.origin}${location.pathname}`.replace(/\/$/, "");
-  const lines = `export URL=${url}\nexport TOKEN=${token}`;
-  const shown = el("pre", { class: "wrap secret", "data-token": id }, lines);
-  const copy = button("Copy", async () => {
-    getSelection()?.selectAllChildren(shown);
-    // Without TLS there is no clipboard, and the selection has to do.
-    await navigator.clipboard?.writeText(lines).then(() => fill(copy, "Copied"), () => null);
-  });
-  return [notice(`Paste “${name}” into your terminal now. It cannot be shown again.`), shown,
-    el("p", {}, copy)];
+  return el("div", { "data-token": id },
+    notice(`Paste “${name}” into your terminal now. It cannot be shown again.`),
+    copyable(`export URL=${url}\nexport TOKEN=${token}`, "secret"));
 }
 
 /** @param {(name: string) => Promise<unknown>} make */

@@ -1,11 +1,11 @@
 // The assignment. It shows whatever settings the server sends, so a new one needs no change here.
 import { call, followReader } from "./api.js";
-import { el, fill, update } from "./dom.js";
+import { el, fill, part, update } from "./dom.js";
 import { editorColumn } from "./editor.js";
 import { capital, exact, inWords, words } from "./format.js";
 import { isUnopened, ownSchedule, standingIn, stateOf } from "./standing.js";
 import { markup } from "./statement.js";
-import { badge, card, download, facts, groupBy, note, problem, table } from "./widgets.js";
+import { badge, button, card, download, facts, groupBy, note, problem, table } from "./widgets.js";
 
 /** @type {Record<string, string>} */
 const FILES = {
@@ -23,6 +23,13 @@ const UNITS = {
   reshape: "", release: "", constant: "", barrier: "",
 };
 
+/** @type {Record<string, string>} where a key's own name would not say it */
+const LABELS = {
+  cycle_cap: "Most that cycles multiply the score by", hints: "Hints about wrong values, up to",
+  unfinished: "Submissions waiting at once", most_late_days: "Most of your late days for this",
+  daily_quota: "Ranked tries a day", case_points: "Points for each right case",
+};
+
 const PLACED = ["problem", "machine", "costs", "score", "schedule", "links"];
 
 /**
@@ -38,7 +45,7 @@ function setting(key, value) {
 function settings(section) {
   // The reference's hash means nothing to a reader, who has its link.
   return facts(Object.entries(section).filter(([key]) => key !== "reference")
-    .map(([key, value]) => [capital(words(key)), setting(key, value)]));
+    .map(([key, value]) => [LABELS[key] || capital(words(key)), setting(key, value)]));
 }
 
 /** @param {Assignment} assignment */
@@ -109,6 +116,14 @@ function caseSizes({ cases }) {
   note("The reference is the exact statement of what each must give."));
 }
 
+/**
+ * 0 where SRAM counts too.
+ * @type {(assignment: Assignment) => number}
+ */
+export const cyclesForFullMarks = ({ score, grading: { full_marks_score: needed } }) =>
+  score.sram_cap === 0 && needed <= 1e6 * score.cycle_cap
+    ? Math.floor(1e6 * score.cycle_target / needed) : 0;
+
 /** @param {Visit} visit */
 export function showAssignment(visit) {
   const { root, signal, assignment } = visit;
@@ -123,15 +138,18 @@ export function showAssignment(visit) {
   followReader(signal, drawDated);
   const others = Object.entries(assignment).filter(([key, value]) =>
     !PLACED.includes(key) && value && typeof value === "object" && !Array.isArray(value));
+  const cycles = cyclesForFullMarks(assignment);
   const languages = assignment.languages.map(capital).join(" or ");
   fill(root, heading,
     note(`One file of ${languages}, for the assignment `, el("code", {}, assignment.name), "."),
-    el("div", { class: "workspace" },
+    button("Go to the editor", () => part(".solution").scrollIntoView(), "to-editor"),
+el("div", { class: "workspace" },
       card("Problem", el("div", { class: "statement" }, assignment.statement_tree.map(markup)),
         settings(assignment.problem)),
       el("div", { class: "solution" }, editorColumn(visit)),
       el("div", {}, card("Dates", schedule), caseSizes(assignment), start(assignment),
         card("Score", el("pre", { class: "wrap" }, assignment.score_formula),
+          !!cycles && note(`A right solution earns full marks at ${exact(cycles)} cycles.`),
           settings(assignment.score)),
         costs(assignment), card("Machine", settings(assignment.machine)),
         others.map(([key, value]) => card(capital(words(key)), settings(Object(value)))))));

@@ -1,5 +1,5 @@
 // Source code in colour: in a listing, and in an editor that shows a report on its lines.
-import { el } from "./dom.js";
+import { el, fill } from "./dom.js";
 
 /** It has C's words too. */
 const MODE = "text/x-c++src";
@@ -29,6 +29,21 @@ export function coloured(source) {
 /** @type {(source: string, kind?: string) => HTMLElement} */
 export const codeBlock = (source, kind = "") =>
   el("pre", { class: kind, tabindex: 0 }, coloured(source).map((line) => [line, "\n"]));
+
+/** After its list of calls, that header has only their macros. */
+const tileCalls = async () => (await (await fetch("pages/tiles.h")).text()).split("\n#endif")[0];
+
+/**
+ * The header that declares the calls, fetched once it is unfolded.
+ * @param {() => Promise<string>} load
+ */
+export function callsList(load = tileCalls) {
+  const shown = el("div");
+  const list = el("details", { class: "calls" }, el("summary", {}, "The calls you can use"), shown);
+  list.addEventListener("toggle", () => list.open && load().then(
+    (header) => fill(shown, codeBlock(header, "log")), (error) => fill(shown, `${error}`)));
+  return list;
+}
 
 /** Tab indents, so this is the keyboard's way out. */
 function leave(/** @type {Editor} */ editor) {

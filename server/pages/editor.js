@@ -1,7 +1,7 @@
 // The editor on an assignment's page. Its runs are on the sample data, and the server keeps none.
 import { call, followReader, get, getSource, isRemembered, reader } from "./api.js";
 import { byCase, outputMaps, tilePictures, whatToTry } from "./cases.js";
-import { annotate, codeEditor } from "./code.js";
+import { annotate, callsList, codeEditor } from "./code.js";
 import { el, fill, update } from "./dom.js";
 import { brief, counted, exact, percent, score, signed } from "./format.js";
 import { costsByLine, explain, lineNote } from "./listing.js";
@@ -148,6 +148,13 @@ function startingPoints(visit, editor, last) {
       button("Open the starter", () => load(starterOf(visit)), "link"), trouble];
 }
 
+/** @param {Assignment} assignment */
+function calls({ name, cases, links }) {
+  const header = links.header ? "simulator.h" : "simulator.hpp";
+  const load = async () => (await call(`assignments/${name}/${header}`)).text();
+  return cases ? callsList() : callsList(load);
+}
+
 const keeping = () => (isRemembered() ? "Your text stays on this device until you sign out. "
   : "Your text stays only in this tab, until you close it or sign out. ") +
   "“Save” keeps it on the server as a practice run. Escape and then Tab leaves the editor.";
@@ -173,7 +180,7 @@ async function mount(visit, root) {
     el("div", { class: "heading" }, el("h2", {}, fileName),
       button(["Run", el("kbd", {}, "Ctrl+Enter")], runs.now), button("Save", () => send(true)),
       button("Submit…", () => askToSubmit(visit, send), "primary")),
-    area, warning, runs.result, links, note(keeping())), runs.more);
+    area, warning, runs.result, calls(visit.assignment), links, note(keeping())), runs.more);
   const editor = codeEditor(area, `Your solution, ${fileName}`, runs.now);
   fill(links, button("Download", () => download(area.value, fileName), "link"),
     startingPoints(visit, editor, last?.text));
@@ -183,13 +190,24 @@ async function mount(visit, root) {
   if (area.value) runs.now();
 }
 
+/** @param {Assignment} assignment */
+function ownGrade(assignment) {
+  const standing = standingIn(assignment);
+  const href = address("submit", { assignment: assignment.name });
+  return !!standing?.submission && !standing.excused && !reader()?.ta && [
+    el("p", { class: "card own-rank" },
+      `You have ${exact(standing.points)} of ${counted(standing.points_possible, "point")}.`,
+      el("a", { href }, "Why, and your submissions")),
+    commentsNotice(standing)];
+}
+
 /** @param {Visit} visit */
 export function editorColumn(visit) {
   const [news, root] = [el("div"), el("div")];
   const href = address("sign-in", { then: location.hash.slice(2) });
   if (!reader())
     return card("Your solution", el("p", {}, el("a", { href }, "Sign in"), " to write it here."));
-  followReader(visit.signal, () => update(news, commentsNotice(standingIn(visit.assignment))));
+  followReader(visit.signal, () => update(news, ownGrade(visit.assignment)));
   mount(visit, root).catch((error) => fill(root, problem(error)));
   return [news, root];
 }

@@ -69,7 +69,8 @@ function draw({ entries, total }, assignment, own) {
   const fault = most ? `an error rate above ${exact(100 * most)}%` : "any wrong element";
   return [own && ownRank(own, total), el("div", { class: "board" },
     card("Cycles against SRAM",
-      note("Left of the cap, only less SRAM raises the score."),
+      note(assignment.score.sram_cap > 0 ? "Left of the cap, only less SRAM raises the score."
+        : "Only cycles count for the score."),
       scatter(shown, assignment, own)),
     card(hasTeams ? `${exact(total)} ranked` : counted(total, "student"),
       ranking(shown, assignment.name, own),

@@ -13,7 +13,9 @@ PAGE_FILES := $(sort $(wildcard $(foreach type,js css html svg,$(PAGE_FOLDERS:=/
 # For the name in the URL, and the path.
 page_row = X(page_$(subst -,_,$(subst /,_,$(subst .,_,$(1)))),"$(1)","$(2)",TYPE_$(subst .,,$(suffix $(1))))
 PAGE_ROWS := $(foreach file,$(PAGE_FILES),$(call page_row,$(file:server/pages/%=%),$(file))) \
-  $(foreach file,$(LIBRARY_FILES),$(call page_row,lib/$(file),$(JAVASCRIPT)/$(file)))
+  $(call page_row,tiles.h,sim/solution/tiles.h) \
+$(foreach file,$(LIBRARY_FILES),$(call page_row,lib/$(file),$(JAVASCRIPT)/$(file)))
 
-$(BUILD)/main/server/http/routes.o: $(PAGE_FOLDERS) $(PAGE_FILES) $(addprefix $(JAVASCRIPT)/,$(LIBRARY_FILES))
+$(BUILD)/main/server/http/routes.o: $(PAGE_FOLDERS) $(PAGE_FILES) sim/solution/tiles.h \
+  $(addprefix $(JAVASCRIPT)/,$(LIBRARY_FILES))
 $(BUILD)/main/server/http/routes.o tidy/server/http/routes.c: COMMON += -D'EACH_PAGE_FILE(X)=$(PAGE_ROWS)'

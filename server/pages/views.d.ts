@@ -57,7 +57,7 @@ interface Action {
   fields?: () => Child;
   fixed?: Arguments;
   /** Turns the fields' values into arguments, where the two differ. */
-  prepare?: (values: Arguments) => Arguments;
+  prepare?: (values: Arguments) => Arguments | Promise<Arguments>;
   /** More to show with the dry run. */
   preview?: (answer: Answer) => Child;
   /** What the real run gave, such as a token. The dialog stays open to show it. */

@@ -75,6 +75,20 @@ export function button(label, act, kind = "") {
 }
 
 /**
+ * @param {string} text
+ * @param {string} kind
+ */
+export function copyable(text, kind) {
+  const shown = el("pre", { class: `${kind} wrap` }, text);
+  const copy = button("Copy", async () => {
+    getSelection()?.selectAllChildren(shown);
+    // Without TLS there is no clipboard, and the selection has to do.
+    await navigator.clipboard?.writeText(text).then(() => fill(copy, "Copied"), () => null);
+  });
+  return [shown, el("p", {}, copy)];
+}
+
+/**
  * A form that runs `act` when it is submitted, one time after another.
  * @param {Attributes} attributes
  * @param {() => unknown} act

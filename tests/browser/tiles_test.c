@@ -97,6 +97,8 @@ static void solve_it(void) {
   browser_await(&browser, ".gain .worse");
   browser_await(&browser, ".line-cycles.heavy");
   browser_await(&browser, ".roofline circle");
+  browser_click(&browser, ".calls summary");
+  assert_says(browser_texts(&browser, ".calls pre"), "tile_matmul");
   browser_await(&browser, ".timeline .port rect");
   browser_type(&browser, ".timeline", KEY_RIGHT KEY_ENTER);
   assert_says(browser_eval(&browser, EDITOR ".getLine(" EDITOR ".getCursor().line)"), "EACH(1)");

@@ -34,6 +34,8 @@ START_TEST(a_run_is_a_practice_run_that_leaves_nothing) {
   assert_error(run(token, "", " "), 400, "no_source");
   assert_error(run(token, "assignment=tiles", tile_source(DOUBLING)), 404, "no_assignment");
 
+  const char *mixed_up = tile_source("tile_max(" WHOLE_X ", " WHOLE_X ");");
+  assert_says(text_at(run(staff, "assignment=tiles", mixed_up).json, "message"), "'tile_max'");
   const char *flawed = tile_source("part(y, x, 0, 16, 2); part(y, x, 16, 1, 3);");
   const cJSON *map = at(run(staff, "assignment=tiles", flawed).json, "maps.0");
   assert_at(map, "wrong", "64");

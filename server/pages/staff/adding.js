@@ -19,8 +19,8 @@ const addingLabs = (labs, zone) => ({
       el("input", { type: "checkbox", name: "lab", value: name }),
       el("span", {}, el("strong", {}, capital(name.replace(/-/g, " "))), `: ${lesson}`))),
     field("The first opens on", "start", { type: "date" },
-      "Each lasts a week, and is a draft until you open it. With no day, they are open at once " +
-      "and have no deadline. You can edit them afterwards."),
+      "Each opens at 8:00 and is due six days later at 22:00, and is a draft until you open it. " +
+      "With no day, they are open at once and have no deadline. Edit one for any other dates."),
     zoneField("timezone", zone, "")],
   prepare(values) {
     if (!values.lab) throw new Error("Tick at least one lab.");

@@ -26,10 +26,11 @@ export async function showAssignments(visit) {
   fill(visit.root, heading("Assignments", visit.may("assignment add") &&
     el("a", { class: "button primary", href: staffAddress(visit, "add") }, "Add an assignment")),
     el("section", { class: "card" }, table(rows, [
-      ["Name", "name", ({ name, draft, awaits_rejudge }) => [
+      ["Name", "name", ({ name, draft, opens_at, awaits_rejudge }) => [
         el("a", { href: staffAddress(visit, "assignment", "", { assignment: name }) }, name), " ",
         draft && [badge("draft"), " ",
           changeButton(visit, { ...opening(name, true), kind: "link" })],
+        !draft && Date.parse(`${opens_at}`) > Date.now() && badge("not open yet", "unopened"),
         awaits_rejudge && [" ", badge("needs a rejudge", "warning")]]],
       ["Title", "wide", (row) => row.title],
       ["Opens", "wide", (row) => orDash(row.opens_at, time)],
@@ -93,7 +94,8 @@ const excerpt = (text) => el("pre", { class: "wrap excerpt", tabindex: 0 }, text
 const textCard = (visit, part, text) => card(capital(part),
   part === "statement" ? el("div", { class: "statement excerpt", tabindex: 0 },
     visit.assignment.statement_tree.map(markup))
-    : text ? codeBlock(text, "wrap excerpt") : note("Students get the built-in one."),
+    : text ? codeBlock(text, "wrap excerpt") : note(
+      `Students start from the ${visit.assignment.cases ? "reference" : "built-in one"}.`),
   text &&
     actions(button("Download", () => download(text, fileName(visit.assignment.name, part)))));
 

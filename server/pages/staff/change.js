@@ -113,9 +113,9 @@ const RECORD_COLUMNS = [
   ["To", "name", valueOn("to")],
 ];
 
-/** @type {(answer: Answer) => Child} */
-const remarks = ({ summary, notes }) => 
-  [summary, ...notes].filter(Boolean).map((line) => note(localTimes(line)));
+/** @type {(answer: Answer, lead?: string) => Child} */
+const remarks = ({ summary, notes }, lead = "") =>
+  [summary && lead + summary, ...notes].filter(Boolean).map((line) => note(localTimes(line)));
 
 /** @type {(answer: Answer) => Child} */
 function consequences(answer) {
@@ -125,7 +125,7 @@ function consequences(answer) {
     answer.drastic && notice("Take care: this lowers a grade, or resets or erases something."),
     records.length > 0 && el("div", { class: "changes", tabindex: 0 },
       table(records, RECORD_COLUMNS, { step: 100 })),
-    remarks(answer),
+    remarks(answer, "Afterwards: "),
     answer.changes.length === 0 ? note("No grade changes. Nothing is stored yet.") : note(
       `${counted(answer.changes.length, "change")} to points or deadlines. Nothing is stored yet.`),
   ];
@@ -160,8 +160,7 @@ function previewForm({ revision }, action, stored, beside) {
   const submit = el("button", { class: "primary" }, "Preview");
   /** @type {Arguments | null} what the dry run on show was of */
   let previewed = null;
-  let edits = 0;
-  let overruled = /** @type {Arguments} */ ({});
+  let edits = 0, overruled = /** @type {Arguments} */ ({});
 
   /** @type {(values: Arguments | null, ...children: Child[]) => void} */
   function offer(values, ...children) {
@@ -171,7 +170,8 @@ function previewForm({ revision }, action, stored, beside) {
   }
   async function preview() {
     const given = valuesOf(element), editsBefore = edits;
-    const values = { revision, ...overruled, ...action.fixed, ...action.prepare?.(given) || given };
+    const values =
+      { revision, ...overruled, ...action.fixed, ...await action.prepare?.(given) || given };
     const answer = await run(action.operation, { ...values, "dry-run": true });
     if (edits !== editsBefore) return;
     offer({ ...values, expect: answer.digest }, consequences(answer), action.preview?.(answer));
@@ -205,7 +205,7 @@ function previewForm({ revision }, action, stored, beside) {
  * @param {Child} beside more buttons
  */
 export function changeForm(visit, action, stored, restart, beside = null) {
-  const name = `form ${action.operation} ${action.label} ${JSON.stringify(action.fixed)}`;
+  const name = JSON.stringify([action.operation, action.title || action.label, action.fixed]);
   const steps = previewForm(visit, action, (answer) => {
     forgetTyped(name);
     stored(answer);
@@ -222,8 +222,11 @@ export function changeForm(visit, action, stored, restart, beside = null) {
     if (event.detail > 1 && event.target instanceof HTMLButtonElement) event.preventDefault();
   });
   steps.addEventListener("keydown", (event) => {
-    if (event.repeat && event.key === "Enter" && !(event.target instanceof HTMLTextAreaElement))
-      event.preventDefault();
+    if (event.key !== "Enter") return;
+    const isNewLine = event.target instanceof HTMLTextAreaElement;
+    if (event.repeat && !isNewLine) event.preventDefault();
+    const isChord = (event.ctrlKey || event.metaKey) && !event.defaultPrevented;
+    if (isChord && !event.repeat) steps.requestSubmit();
   });
   return steps;
 }

@@ -1,6 +1,7 @@
 // The form for a new assignment, or one that exists. Its fields have the names of the INI's keys.
 import { read } from "../api.js";
-import { annotate, codeEditor } from "../code.js";
+import { cyclesForFullMarks } from "../assignment.js";
+import { annotate, callsList, codeEditor } from "../code.js";
 import { el, fill } from "../dom.js";
 import { capital, counted, exact, onClocksOf } from "../format.js";
 import { explain, lineNote } from "../listing.js";
@@ -14,7 +15,6 @@ import {
 import { heading, staffAddress } from "./layout.js";
 
 /** @typedef {Record<string, string>} Values */
-/** @typedef {{target: number}} Scale the cycles at which the score is a million */
 
 const TIMES = [
   ["opens", "Opens", ""], ["due", "Due", "The whole minute counts."],
@@ -50,10 +50,7 @@ export async function usualZone({ assignment, signal }) {
   return timezone || assignment?.schedule.timezone || OWN_ZONE;
 }
 
-/**
- * @param {StaffVisit} visit
- * @returns {Promise<[Values, Scale]>}
- */
+/** @param {StaffVisit} visit */
 async function readValues(visit) {
   const shown = await read("assignment show", { assignment: visit.id }, visit.signal);
   const { title, schedule, grading, cases, score } = shown;
@@ -71,20 +68,20 @@ async function readValues(visit) {
       Object(schedule)[key] ? onClocksOf(Object(schedule)[key], zone) : "";
   for (const [key, value] of Object.entries(grading)) values[`grading.${key}`] = `${value}`;
   values["grading.late_penalty"] = `${Number((100 * grading.late_penalty).toFixed(10))}`;
-  if (cases && score.sram_cap === 0)
-    values.cycles = `${Math.round(1e6 * score.cycle_target / grading.full_marks_score)}`;
-  return [values, { target: score.cycle_target }];
+  if (cyclesForFullMarks(shown)) values.cycles = `${cyclesForFullMarks(shown)}`;
+  values.target = `${score.cycle_target}`;
+  return values;
 }
 
 /**
  * @param {StaffVisit} visit
- * @returns {Promise<[Values, Scale]>}
+ * @returns {Promise<Values>}
  */
-const newValues = async (visit) => [{
+const newValues = async (visit) => ({
   "schedule.timezone": await usualZone(visit), "grading.points": "100",
   "grading.late_penalty": "10",
   ...visit.query.get("machine") === "tiles" && { ...EXAMPLE, cycles: "" },
-}, { target: 0 }];
+});
 
 /** @type {(name: string, values: Values, rows?: number) => HTMLTextAreaElement} */
 const textArea = (name, values, rows = 14) =>
@@ -96,7 +93,7 @@ function gradingFields(values) {
   const number = (label, name, hint = "", more = {}) => field(label, name,
     { type: "number", min: 0, step: "any", value: values[name] || "", ...more }, hint);
   return el("div", { class: "keys" }, number("Points", "grading.points"),
-    "cycles" in values ? number("Cycles for full marks", "cycles",
+    "cycles" in values ? number("Cycles for full marks (needed)", "cycles",
       "Of all cases together. Twice as many earn half the points for speed.",
       { min: 1, required: true })
       : number("Score for full marks", "grading.full_marks_score", "Empty for 1,200,000."),
@@ -117,14 +114,15 @@ const fields = (values, isNew) => [
       "Such as lab1: letters and digits, with no spaces. It cannot be changed."))),
   card("Statement", el("div", { class: "pair" },
     labelled("Markdown", textArea("statement", values),
-      "Maths goes between dollar signs, as in $e^x$. Empty for a built-in statement."),
+      "Maths goes between dollar signs, as in $e^x$. Empty, a short one is made for you."),
     el("div", { class: "field" }, el("span", {}, "What students see"),
       el("div", { class: "statement", tabindex: 0 }))),
   fileField("Or take it from a Markdown file", "upload", { required: false })),
   values.reference && card("Problem",
     labelled("Cases", textArea("cases", values, 4), "One a line: a name, and the sizes it has."),
     note("The reference says what the outputs must be. Students can read it."),
-    textArea("reference", values), el("div", { class: "result", "aria-live": "polite" })),
+    textArea("reference", values), el("div", { class: "result", "aria-live": "polite" }),
+    callsList()),
   card("Starter", note(values.reference ? "Empty, students start from the reference."
     : "Empty, students get the built-in one."), textArea("starter", values)),
   card("Dates", el("div", { class: "keys" },
@@ -184,24 +182,47 @@ function textArguments(name, before, given, parts) {
 }
 
 /**
- * @param {string} id the assignment's name, or empty for a new one
+ * @param {StaffVisit} visit
  * @param {Values} before
- * @param {Scale} scale
  * @param {Arguments} given
  */
-function prepare(id, before, { target }, given) {
-  const now = /** @type {Values} */ (given);
-  const texts = textArguments(id || now["assignment.name"], before, given, Object.keys(TEXT_KEYS));
-  const setting = [...keySettings(before, now), ...texts.setting, ...caseSettings(before, now)];
-  if (now.cycles && now.cycles !== before.cycles) {
-    if (!target)
-      throw new Error("The reference must run first. See what it says under the editor.");
-    if (Number(now.cycles) < target && !id)
-      throw new Error(`No solution takes fewer than ${counted(target, "cycle")}, so allow more.`);
-    if (!id) setting.push(`score.cycle_target=${target}`);
-    setting.push(
-      `grading.full_marks_score=${Math.floor(1e10 * target / Number(now.cycles)) / 1e4}`);
-  }
+async function runReference({ id, signal }, before, given) {
+  const { setting, attachment } = textArguments(id || "problem", before, given, ["reference"]);
+  // A change of nothing still needs one key.
+  if (!id) setting.push("assignment.name=problem");
+  else if (setting.length === 0) setting.push(`problem.reference=${fileName(id, "reference")}`);
+  setting.push(...caseSettings(before, /** @type {Values} */ (given)));
+  return read("reference check", { assignment: id, attachment, setting }, signal);
+}
+
+/**
+ * A new problem's target is its lower bound. Full marks are then a score, which can change later
+ * with no rejudge.
+ * @param {StaffVisit} visit
+ * @param {Values} before
+ * @param {Values} now
+ */
+async function scoreSettings(visit, before, now) {
+  if (!now.cycles || now.cycles === before.cycles) return [];
+  const target = visit.id ? Number(before.target)
+    : (await runReference(visit, before, now)).profile?.aims?.least_cycles;
+  if (!target) throw new Error("The reference does not work yet. See under its editor.");
+  if (!visit.id && Number(now.cycles) < target)
+    throw new Error(`No solution takes fewer than ${counted(target, "cycle")}, so allow more.`);
+  const score = Math.floor(1e10 * target / Number(now.cycles)) / 1e4;
+  return [`grading.full_marks_score=${score}`, ...visit.id ? [] : [`score.cycle_target=${target}`]];
+}
+
+/**
+ * @param {StaffVisit} visit
+ * @param {Values} before
+ * @param {Arguments} given
+ */
+async function prepare(visit, before, given) {
+  const now = /** @type {Values} */ (given), name = visit.id || now["assignment.name"];
+  const texts = textArguments(name, before, given, Object.keys(TEXT_KEYS));
+  const setting = [...keySettings(before, now), ...texts.setting, ...caseSettings(before, now),
+    ...await scoreSettings(visit, before, now)];
   if (setting.length === 0) throw new Error("Nothing is changed yet.");
   return { setting, attachment: texts.attachment };
 }
@@ -236,48 +257,39 @@ function referenceVerdict({ status, message, diagnostics, cases = [], profile })
  * @param {StaffVisit} visit
  * @param {HTMLFormElement} form
  * @param {Values} before
- * @param {Scale} scale gets a new problem's lower bound
  */
-function checkReference({ id, signal }, form, before, scale) {
+function checkReference(visit, form, before) {
   const shown = /** @type {Element} */ (form.querySelector(".result"));
-  async function check() {
-    const now = valuesOf(form);
-    const { setting, attachment } = textArguments(id || "problem", before, now, ["reference"]);
-    // A change of nothing still needs one key.
-    if (!id) setting.push("assignment.name=problem");
-    else if (setting.length === 0) setting.push(`problem.reference=${fileName(id, "reference")}`);
-    const cases = caseSettings(before, /** @type {Values} */ (now));
-    return read("reference check",
-      { assignment: id, attachment, setting: [...setting, ...cases] }, signal);
-  }
-  const checks = asOneTypes(check, (report) => {
-    if (!id) scale.target = report.profile?.aims?.least_cycles || 0;
+  const checks = asOneTypes(() => runReference(visit, before, valuesOf(form)), (report) => {
+    const least = report.profile?.aims?.least_cycles;
+    areaOf(form, "cycles")?.setAttribute("placeholder", least ? `more than ${least}` : "");
     annotate(editor, report.diagnostics.map((each) => [each.line, lineNote(each)]));
     fill(shown, referenceVerdict(report));
   }, (error) => fill(shown, problem(error)));
   const editor = codeEditor(areaOf(form, "reference"), "The reference", checks.now);
   for (const name of ["reference", "cases"])
-    areaOf(form, name).addEventListener("input", () => {
-      if (!id) scale.target = 0;
-      checks.soon();
-    });
+    areaOf(form, name).addEventListener("input", checks.soon);
   checks.now();
 }
 
 /** @param {StaffVisit} visit its id is the assignment's name, or empty for a new one */
 export async function showEditing(visit) {
   const { id, root } = visit;
-  const [values, scale] = await (id ? readValues(visit) : newValues(visit));
+  const values = await (id ? readValues(visit) : newValues(visit));
   const before = id ? values : {};
   const form = changeForm(visit, {
     ...id ? { operation: "assignment set", label: "Save", fixed: { assignment: id } }
       : { operation: "assignment create",
         label: `Add the ${values.cases ? "problem" : "exercise"}` },
-    fields: () => fields(values, !id), prepare: (given) => prepare(id, before, scale, given),
+    fields: () => fields(values, !id), prepare: (given) => prepare(visit, before, given),
+    preview() {
+      const cycles = Number(areaOf(form, "cycles")?.value);
+      return !!cycles && note(`By these scores, ${counted(cycles, "cycle")} earn full marks.`);
+    },
   }, () => location.assign(staffAddress(visit, "assignment", "",
     { assignment: id || areaOf(form, "assignment.name").value })), visit.reload);
   fill(root, heading(id ? `Edit ${id}` : "A new assignment"), form);
   previewStatement(visit, form);
   codeEditor(areaOf(form, "starter"), "The starter");
-  if (values.reference) checkReference(visit, form, before, scale);
+  if (values.reference) checkReference(visit, form, before);
 }

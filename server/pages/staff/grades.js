@@ -174,7 +174,7 @@ export async function showGradesheet(visit) {
   };
   filter.addEventListener("input", () => redraw({ find: filter.value }));
   fill(body, sortedTable(visit, sheet, sortBy));
-  fill(visit.root, heading("Gradesheet", filter, sections), body);
+  fill(visit.root, heading(`Gradesheet of ${visit.assignment.name}`, filter, sections), body);
 }
 
 /**

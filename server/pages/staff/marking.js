@@ -16,12 +16,14 @@ import { loadStudent, marksCard, pointsOf, whoSeesMarks } from "./student.js";
 
 /** @type {(submission: number, line: string) => Action} */
 const commenting = (submission, line) => ({
-  operation: "comment add", label: "Comment", title: `Comment on submission ${submission}`,
+  operation: "comment add", label: "Comment",
+  title: `Comment on ${line && `line ${line} of `}submission ${submission}`,
   fixed: { submission }, shortcut: "C",
   fields: () => [
     field("Line", "line", { type: "number", min: 1, required: true, value: line }),
     labelled("Comment",
-      el("textarea", { name: "text", rows: 4, required: true, autofocus: !!line })),
+      el("textarea", { name: "text", rows: 4, required: true, autofocus: !!line }),
+      "Ctrl+Enter previews it, and then confirms."),
   ],
 });
 
@@ -89,7 +91,8 @@ async function showQueue(visit) {
   fill(visit.root,
     heading(`Marking ${fixed.assignment}`, sections,
       changeButton(visit, { fixed, ...isReleased ? { operation: "marks hide", label: "Hide marks" }
-        : { operation: "marks release", label: "Release marks" } }),
+        : { operation: "marks release", label: "Release marks", preview: () => note(
+          "Staff see the marks already. Students’ points and the exports get them now.") } }),
       left.length > 0 &&
         keyedLink("Mark the next", "N", markingAddress(visit, left[0].login), "primary")),
     el("div", { class: "columns" },
@@ -177,13 +180,10 @@ async function workCards(visit, id) {
   otherComments(submission)];
 }
 
-/**
- * @param {AssignmentVisit} outer
- * @param {Map<string, boolean>} edits of the rubric's ticks
- */
-async function drawStudent(outer, edits) {
+/** @param {AssignmentVisit} outer */
+async function drawStudent(outer) {
   // Drawing in place keeps the reader at the line that they have just commented on.
-  const reload = () => drawStudent(outer, edits).catch((why) => fill(outer.root, problem(why)));
+  const reload = () => drawStudent(outer).catch((why) => fill(outer.root, problem(why)));
   const [loaded, queue] = await Promise.all([loadStudent(outer), readQueue(outer)]);
   const visit = { ...loaded, reload }, { student, standing } = visit;
   const work = standing.submission || visit.work.find(({ practice }) => !practice)?.id;
@@ -199,7 +199,7 @@ async function drawStudent(outer, edits) {
     heading([student.name && el("bdi", {}, student.name), login, state], steps), others,
     el("div", { class: "columns" }, el("div", {}, shown),
       el("aside", {},
-        !student.ta && !!id && id === work && tickingCard(visit, id, edits, goOn),
+        !student.ta && !!id && id === work && tickingCard(visit, id, goOn),
         card("Grade", el("p", { class: "points" }, pointsOf(standing)),
           gradeReasons(standing.why, student.late_days)),
         !student.ta && marksCard(visit, "Other marks", unlisted))));
@@ -209,15 +209,13 @@ async function drawStudent(outer, edits) {
 export async function showMarking(visit) {
   acceptKeys(visit);
   if (!visit.id) return showQueue(visit);
-  /** @type {Map<string, boolean>} */
-  const edits = new Map();
   document.addEventListener("click", (event) => {
     const link = event.target instanceof Element && event.target.closest("a[href^='#']");
-    if (!(link instanceof HTMLAnchorElement) || edits.size === 0) return;
+    if (!(link instanceof HTMLAnchorElement) || !visit.root.querySelector(".unsaved")) return;
     event.preventDefault();
     ask(visit.root, "Leave without saving?", note("Your ticks in the rubric are not saved."),
       "Leave", () => location.assign(link.href));
   }, { signal: visit.signal });
   window.scrollTo(0, 0);
-  await drawStudent(visit, edits);
+  await drawStudent(visit);
 }

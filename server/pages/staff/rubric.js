@@ -2,8 +2,9 @@
 import { store } from "../api.js";
 import { el, fill } from "../dom.js";
 import { exact, signed } from "../format.js";
+import { forgetTyped, keepFields } from "../typed.js";
 import { card, form, note, problem, table } from "../widgets.js";
-import { changeButton, field } from "./change.js";
+import { changeButton, field, valuesOf } from "./change.js";
 import { actions } from "./layout.js";
 
 /** @type {(name: string, item?: {name: string, points: number}) => Child} */
@@ -46,28 +47,33 @@ const KEYED_ITEMS = 9;
  * Nothing is stored until it is saved, so a stray key changes no grade.
  * @param {StudentVisit} visit
  * @param {number} submission
- * @param {Map<string, boolean>} edits by item; they outlast a redraw
  * @param {() => Promise<unknown>} saved
  */
-export function tickingCard(visit, submission, edits, saved) {
+export function tickingCard(visit, submission, saved) {
   const { student: { user }, standing: { assignment, rubric, team }, revision } = visit;
-  const mayMark = visit.may("mark"), trouble = el("div");
-  const ticks = rubric.map(({ name, given }, index) => {
-    const tick = el("input", { type: "checkbox", value: name, checked: edits.get(name) ?? given,
-      disabled: !mayMark, "aria-keyshortcuts": index < KEYED_ITEMS && index + 1 });
-    tick.addEventListener("change", () =>
-      tick.checked === given ? edits.delete(name) : edits.set(name, tick.checked));
-    return tick;
-  });
-  const save = () => store("mark", { user, assignment, submission, revision,
-    item: ticks.filter(({ checked }) => checked).map(({ value }) => value) })
-    .then(() => edits.clear()).then(saved).catch((error) => fill(trouble, problem(error)));
-  return card("Rubric", form({ class: "ticking" }, save,
+  const mayMark = visit.may("mark"), kept = `ticks ${submission}`;
+  const [total, trouble] = [el("div"), el("div")];
+  const ticks = rubric.map(({ name, given }, index) => el("input", { type: "checkbox", name: "item",
+    value: name, checked: given, disabled: !mayMark,
+    "aria-keyshortcuts": index < KEYED_ITEMS && index + 1 }));
+  const save = () => store("mark", { user, assignment, submission, revision, ...valuesOf(element) })
+    .then(() => forgetTyped(kept)).then(saved).catch((error) => fill(trouble, problem(error)));
+  const element = form({ class: "ticking" }, save,
     rubric.map(({ name, points }, index) => el("label", { class: "rubric-item" }, ticks[index],
       el("bdi", {}, name), el("strong", {}, signed(points, exact)),
       index < KEYED_ITEMS && el("kbd", {}, `${index + 1}`))),
     rubric.length === 0 && note("It has no items yet."),
-    team.length > 0 && note("The whole team gets these."), trouble,
+    total, team.length > 0 && note("The whole team gets these."), trouble,
     actions(mayMark && el("button", { class: "primary", "aria-keyshortcuts": "S" },
-      "Save and go on", el("kbd", {}, "S")), addButton(visit))));
+      "Save and go on", el("kbd", {}, "S")), addButton(visit)));
+  function addUp() {
+    const sum = rubric.filter((_, index) => ticks[index].checked)
+      .reduce((before, { points }) => before + points, 0);
+    fill(total, ticks.some((tick) => tick.checked !== tick.defaultChecked) &&
+      el("p", { class: "notice unsaved" }, `These come to ${signed(sum)}, and are not saved yet.`));
+  }
+  keepFields(element, kept);
+  element.addEventListener("input", addUp);
+  addUp();
+  return card("Rubric", element);
 }

@@ -5,7 +5,9 @@ import {
   capital, counted, exact, fullTime, orDash, score, signed, time, words,
 } from "../format.js";
 import { gradeReasons, markReason } from "../standing.js";
-import { badge, card, choice, facts, note, reportLink, table, verdictBadge } from "../widgets.js";
+import {
+  badge, card, choice, copyable, facts, note, reportLink, table, verdictBadge,
+} from "../widgets.js";
 import {
   changeButton, editedSettings, field, labelled, tick, timeField, zoneOf,
 } from "./change.js";
@@ -84,7 +86,7 @@ function settingsChange({ user, section, late_days, extra_days, time_factor }) {
 }
 
 /** @type {(envelope: Answer) => Child} */
-export const shownToken = ({ result }) => [el("pre", { class: "token wrap" }, result.trim()),
+export const shownToken = ({ result }) => [copyable(result.trim(), "token"),
   note("Pass it on now: it cannot be shown again.")];
 
 /**
