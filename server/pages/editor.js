@@ -186,6 +186,7 @@ async function mount(visit, root) {
     startingPoints(visit, editor, last?.text));
   area.addEventListener("input", remember);
   area.addEventListener("input", runs.soon);
+  area.addEventListener("input", () => runs.result.setAttribute("aria-busy", "true"));
   remember();
   if (area.value) runs.now();
 }
