@@ -21,7 +21,8 @@ CXXFLAGS ?= $(CFLAGS)
 STRIP ?= -s
 MAKEFLAGS += --no-print-directory $(if $(filter 0,$(MAKELEVEL)),-j$(shell nproc))
 
-PACKAGES := libmicrohttpd libcjson sqlite3 libsodium inih libzstd glib-2.0 icu-uc uchardet libcmark-gfm
+PACKAGES := libmicrohttpd libcjson sqlite3 libsodium inih libzstd glib-2.0 icu-uc uchardet libcmark-gfm \
+  jose libcurl libsystemd
 LIBRARY_HEADERS := $(patsubst -I%,-isystem %,$(shell pkg-config --cflags-only-I glib-2.0 2>/dev/null))
 
 # -ffp-contract=off keeps the arithmetic bit-exact. WERROR and SANITIZE are for `make check`.

@@ -31,6 +31,7 @@ CREATE TABLE tokens (
   made_with   INTEGER REFERENCES tokens ON DELETE CASCADE,  -- so a stolen one leaves no heirs
   created_at  INTEGER,                                      -- null if it is older than this table
   by_assistant  INTEGER NOT NULL DEFAULT 0,                 -- who has seen it, so it must never be staff's
+  expires_at  INTEGER,                                      -- only for a launch from the platform
   UNIQUE (user_id, name)
 ) STRICT;
 CREATE INDEX tokens_by_maker ON tokens (made_with);
@@ -323,6 +324,70 @@ CREATE TABLE receipts (
 ) STRICT;
 CREATE INDEX receipts_by_key ON receipts (user_id, key_hash);
 CREATE INDEX receipts_by_submission ON receipts (submission_id, user_id);
+
+-- The school's learning platform, which launches us by LTI 1.3. There is one row, or none.
+CREATE TABLE platform (
+  id               INTEGER PRIMARY KEY CHECK (id = 1),
+  own_url          TEXT NOT NULL,     -- where our pages are, with no slash at the end
+  secret           TEXT NOT NULL,     -- for what a browser carries back to us: nonces and tickets
+  invitation       TEXT NOT NULL,     -- a hash of the code and the origin of a registration to come
+  invited_at       INTEGER NOT NULL,
+  issuer           TEXT NOT NULL,     -- empty until it is registered
+  client_id        TEXT NOT NULL,
+  auth_url         TEXT NOT NULL,
+  token_url        TEXT NOT NULL,
+  token_audience   TEXT NOT NULL,
+  keys_url         TEXT NOT NULL,
+  course_id        INTEGER NOT NULL,  -- in platform_courses: the one that is this course; or 0
+  keys             TEXT NOT NULL DEFAULT '',    -- its public ones, as they were last fetched
+  keys_fetched_at  INTEGER NOT NULL DEFAULT 0   -- or when that last failed
+) STRICT;
+
+-- The courses from which a teacher has launched us. Only the connected one gets anyone in.
+CREATE TABLE platform_courses (
+  id           INTEGER PRIMARY KEY AUTOINCREMENT,
+  deployment   TEXT NOT NULL,
+  context      TEXT NOT NULL,
+  title        TEXT NOT NULL,
+  members_url  TEXT NOT NULL,  -- these two are empty if the platform does not offer the service
+  columns_url  TEXT NOT NULL,
+  seen_at      INTEGER NOT NULL,
+  UNIQUE (deployment, context)
+) STRICT;
+
+-- Our private keys. The newest signs.
+CREATE TABLE signing_keys (
+  id          INTEGER PRIMARY KEY,
+  jwk         TEXT NOT NULL,
+  retired_at  INTEGER
+) STRICT;
+
+CREATE TABLE platform_accounts (
+  user_id  INTEGER PRIMARY KEY REFERENCES users,
+  subject  TEXT NOT NULL UNIQUE,  -- the platform's id of the person
+  role     TEXT NOT NULL          -- there, when it was last seen; ours changes only when that does
+) STRICT;
+
+CREATE TABLE used_nonces (
+  nonce       TEXT PRIMARY KEY,
+  expires_at  INTEGER NOT NULL
+) STRICT, WITHOUT ROWID;
+
+-- Each grade that was, or is to be, sent to the platform. Null points are no grade.
+CREATE TABLE deliveries (
+  assignment_id  INTEGER NOT NULL REFERENCES assignments ON DELETE CASCADE,
+  user_id        INTEGER NOT NULL REFERENCES users,
+  audit_id       INTEGER NOT NULL,  -- the entry that asked for it
+  points         REAL,
+  replaces       REAL,  -- what the platform had then; anything else is a teacher's change
+  delivered      REAL,  -- the last points that arrived
+  state          TEXT NOT NULL CHECK (state IN ('waiting', 'held', 'delivered')),
+  failures       INTEGER NOT NULL DEFAULT 0,
+  next_try_at    INTEGER NOT NULL DEFAULT 0,
+  trouble        TEXT NOT NULL DEFAULT '',
+  PRIMARY KEY (assignment_id, user_id)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX deliveries_waiting ON deliveries (next_try_at) WHERE state = 'waiting';
 
 -- The last three tables follow from those above, by the one function in server/course/grade.c. No
 -- rule of the course is known here: the triggers only note whose facts have changed, and whoever

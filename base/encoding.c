@@ -79,6 +79,24 @@ bool text_decode(Bytes bytes, Text *out, Error *error) {
   return !out->failed || fail_memory(error);
 }
 
+size_t make_spaces_plain(char *text, size_t length) {
+  if (!utf8_is_valid(text, length)) return length;
+  size_t kept = 0;
+  for (size_t i = 0; i < length; ++i) {
+    const bool is_no_break = text[i] == '\xC2' && text[i + 1] == '\xA0';
+    text[kept++] = (char)(is_no_break ? ' ' : text[i]);
+    i += is_no_break;
+  }
+  if (kept < length) text[kept] = '\0';
+  return kept;
+}
+
+bool source_decode(Bytes bytes, Text *out, Error *error) {
+  if (!text_decode(bytes, out, error)) return false;
+  out->length = make_spaces_plain(out->bytes, out->length);
+  return true;
+}
+
 const char *binary_kind(Bytes bytes) {
   static const char *const SIGNATURES[][2] = {
       {"PK\3\4", "a zip archive or an office document"},

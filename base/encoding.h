@@ -19,8 +19,13 @@ bool encoding_convert(const char *from, const char *to, Bytes bytes, Text *out);
 /* Such as "a PDF", if the bytes start as a kind of file that people mistake for text; else NULL. */
 const char *binary_kind(Bytes bytes);
 
-/* Adds source code as UTF-8 with no mark, and with "\n" for each kind of line end. Bytes that are
+/* Makes each no-break space of UTF-8 a space, as in text from a web page. Gives the new length. */
+size_t make_spaces_plain(char *text, size_t length);
+
+/* Adds text as UTF-8 with no mark, and with "\n" for each kind of line end. Bytes that are
  * in no known encoding stay as they are, since a compiler takes any in a comment. */
 bool text_decode(Bytes bytes, Text *out, Error *error);
+/* The same for source code, whose spaces are made plain. `out` must be empty. */
+bool source_decode(Bytes bytes, Text *out, Error *error);
 
 #endif

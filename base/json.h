@@ -7,6 +7,9 @@
 
 #include "base/files.h"
 
+/* jansson, which libjose uses, has functions with some of these names, and must not get ours. */
+#pragma GCC visibility push(hidden)
+
 #define AUTO_JSON __attribute__((cleanup(json_free)))
 
 void json_free(cJSON **json);
@@ -39,5 +42,7 @@ bool json_bool(const cJSON *object, const char *key);
 
 /* The shortest digits that read back as the same double. */
 Phrase phrase_real(double number);
+
+#pragma GCC visibility pop
 
 #endif

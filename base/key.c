@@ -4,11 +4,22 @@
 #include <stdlib.h>
 #include <string.h>
 
+Phrase number_with_point(const char *text) {
+  Phrase plain = phrase("%s", text);
+  char *comma = strchr(plain.text, ',');
+  if (comma && (*text == '0' || strspn(comma + 1, "0123456789") != 3)) *comma = '.';
+  return plain;
+}
+
 bool parse_number(const char *name, const char *text, bool whole, double least, double most,
                   double *number, Error *error) {
+  const Phrase plain = number_with_point(text);
   char *end;
-  *number = strtod(text, &end);
-  return (end != text && !*end && *number >= least && *number <= most &&
+  *number = strtod(plain.text, &end);
+  if (*end == ',' && !strchr(text, '.'))
+    return fail(error, "the comma in '%s' could mark thousands or decimals; give %s without it, or with a point",
+                phrase_clean_string(text).text, name);
+  return (end != plain.text && !*end && *number >= least && *number <= most &&
           (!whole || *number == floor(*number))) ||
          fail(error, "%s must be a %snumber from %s to %s, not '%s'", name, whole ? "whole " : "",
               phrase_real(least).text, phrase_real(most).text, phrase_clean_string(text).text);

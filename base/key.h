@@ -47,4 +47,7 @@ bool parse_number(const char *name, const char *text, bool whole, double least, 
  * above `most`. */
 bool number_check_grouping(const char *text, double most, Error *error);
 
+/* With a point for a decimal comma. One that could mark thousands, as in 1,000, stays. */
+Phrase number_with_point(const char *text);
+
 #endif

@@ -7,8 +7,9 @@ packages_of() {
   build) echo gcc g++ binutils make pkg-config libc6-dev bubblewrap curl libmicrohttpd-dev \
     libcjson-dev libsqlite3-dev libseccomp-dev libsodium-dev libinih-dev libcsv-dev \
     libglib2.0-dev libzstd-dev libicu-dev libuchardet-dev libdw-dev libcmark-gfm-dev \
-    libcmark-gfm-extensions-dev libjs-codemirror libjs-katex fonts-katex tzdata ;;
-  test) echo apache2-bin python3-jsonschema python3-yaml openapi-specification \
+    libcmark-gfm-extensions-dev libjs-codemirror libjs-katex fonts-katex libjose-dev \
+    libcurl4-openssl-dev libsystemd-dev ca-certificates tzdata ;;
+  test) echo apache2-bin python3-jsonschema python3-yaml python3-jwt python3-cryptography openapi-specification \
     check jq clang patch sqlite3 dpkg-dev man-db mount nginx openssl procps systemd ;;
   check) echo clang-format clang-tidy libclang-rt-dev chromium-headless-shell chromium-driver \
     node-typescript eslint nats-server ;;

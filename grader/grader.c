@@ -152,7 +152,7 @@ static bool try_on_enough_data(Grader *grader, Attempt *attempt, Text *report, E
 static bool grade(Grader *grader, Bytes bytes, Text *report, Outcome *outcome, Error *error) {
   Job job;
   AUTO_TEXT Text source = {0};
-  if (!job_decode(bytes, &job, error) || !text_decode(job.source, &source, error)) return false;
+  if (!job_decode(bytes, &job, error) || !source_decode(job.source, &source, error)) return false;
   grader->last = job;
   grader->last.source = (Bytes){0};
   for (int tries = 1;; ++tries) {

@@ -38,11 +38,12 @@ UNSANITIZED := deploy/install deploy/upgrade grader/cases server/kit server/left
   grader/examples grader/hostile_run grader/honest labs/ tiles/expected tiles/repairs
 # These test the service. They give the rater nothing that other suites do not, so their sanitized
 # daemon has the rater that ships, which is several times as fast.
-SERVICE := server/ api/ browser/ deploy/ release/ nats/ tiles/course
+SERVICE := server/ api/ browser/ deploy/ release/ nats/ lti/ tiles/course
 # These run in both builds, since the optimiser must change no figure and open no wall.
 OPTIMISED := sim/ rater/ tiles/model sandbox/ grader/golden
 # In these the daemon's threads meet. A race ends the daemon, and so fails its test.
-THREADED := server/deadline server/limits server/load server/end_to_end server/rejudge nats/grading
+THREADED := server/deadline server/limits server/load server/end_to_end server/rejudge nats/grading \
+  server/live_runs lti/sync
 
 # A sanitizer's tables hold 100,000 addresses, which a movable program would correct at every start.
 INSTRUMENTED = NATS=1 CFLAGS='-O1 -g1' LDFLAGS=-no-pie SHIPPED=$(BUILD)
@@ -109,7 +110,7 @@ $(BUILD)/bench: $(call objects,main,$(call buildable,tests/bench/*.c tests/suppo
 FUZZ_OPTIONS ?= -max_total_time=300
 FUZZERS := $(patsubst tests/fuzz/%.c,%,$(wildcard tests/fuzz/*_fuzz.c))
 FUZZED := $(SIM) $(call find,base grader/data grader/job $(RATING) grader/report,*.c) $(filter-out %/given.c,$(wildcard server/gradebook/*.c)) \
-  $(addprefix server/course/,assignments/schedule.c assignments/file.c assignments/keys.c times.c messages.c)
+  $(addprefix server/course/,assignments/schedule.c assignments/file.c assignments/keys.c times.c time_parsing.c messages.c)
 FUZZ_C = clang -std=c11 $(COMMON) -O1 -g1 $(SANITIZERS) 
 
 fuzz:

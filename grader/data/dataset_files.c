@@ -29,17 +29,29 @@ bool dataset_sample(const Rules *rules, Text *out, Error *error) {
 }
 
 static bool parse_float(const char *word, size_t length, float *out) {
-  char *end;
-  *out = strtof(word, &end);
-  return end == word + length && strspn(word, "0123456789+-.eE") >= length && isfinite(*out);
+  char plain[128], *end;
+  FORMAT(plain, "%.*s", (int)length, word);
+  char *comma = strchr(plain, ',');
+  if (comma) *comma = '.';
+  *out = strtof(plain, &end);
+  return end == plain + length && strspn(plain, "0123456789+-.eE") == length && isfinite(*out);
+}
+
+/* A comma is decimal if the file has no points, and that gives the right count. */
+static const char *separators_of(const char *text, size_t count) {
+  size_t words = 0;
+  for (const char *at = text + strspn(text, SPACE ";"); *at; at += strspn(at, SPACE ";"), ++words)
+    at += strcspn(at, SPACE ";");
+  return words == count && !strchr(text, '.') && !strstr(text, ", ") ? SPACE ";" : SPACE ";,";
 }
 
 bool dataset_parse_numbers(const char *text, float *out, size_t count, Error *error) {
+  const char *separators = separators_of(text, count);
   size_t found = 0, line = 1;
   for (const char *at = text;; ++found) {
-    for (; *at && strchr(SPACE, *at); ++at) line += *at == '\n';
+    for (; *at && strchr(separators, *at); ++at) line += *at == '\n';
     if (!*at) break;
-    const size_t length = strcspn(at, SPACE);
+    const size_t length = strcspn(at, separators);
     if (found == count)
       return fail(error, "%zu: there are more than the %zu numbers needed", line, count);
     if (!parse_float(at, length, &out[found]))
@@ -64,8 +76,6 @@ static bool parse_part(const Rules *rules, const Bundle *files, const char *fold
   const Path path = path_join(folder, FILE_NAMES[part]);
   AUTO_TEXT Text text = {0};
   if (!bundle_get_text(files, path.text, &text, error)) return false;
-  if (strlen(text_string(&text)) != text.length)
-    return fail(error, "%s is not a text file", path.text);
   return dataset_parse_numbers(text_string(&text), data + start, count, error) ||
          fail(error, "%s:%s", path.text, error->text);
 }

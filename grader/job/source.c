@@ -37,7 +37,7 @@ SourceProblem source_check(Bytes bytes, Error *error) {
     return SOURCE_NOT_TEXT;
   }
   AUTO_TEXT Text decoded = {0};
-  if (!text_decode(bytes, &decoded, error)) {
+  if (!source_decode(bytes, &decoded, error)) {
     error_set(error, "cannot read the source: %s", error->text);
     return SOURCE_NOT_TEXT;
   }
@@ -52,7 +52,7 @@ Language source_language(const char *file_name, Bytes bytes) {
     if (strcasecmp(suffix, CXX_SUFFIXES[i]) == 0) return LANGUAGE_CXX;
   AUTO_TEXT Text decoded = {0};
   Error ignored;
-  const char *text = text_decode(bytes, &decoded, &ignored) ? text_string(&decoded) : "";
+  const char *text = source_decode(bytes, &decoded, &ignored) ? text_string(&decoded) : "";
   const bool c = strstr(text, "simulator.h\"") || strstr(text, "simulator.h>");
   return !c && (strstr(text, "sjtu") || strstr(text, "simulator.hpp")) ? LANGUAGE_CXX : LANGUAGE_C;
 }

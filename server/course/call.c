@@ -130,7 +130,7 @@ bool find_submission(Call *call, const char *id, Submission *submission) {
 bool read_time(Call *call, const char *text, const Assignment *assignment, TimeKind kind,
                int64_t *seconds) {
   Error error;
-  if (!time_parse(text, "UTC", kind, seconds, &error)) return deny_argument(call, "%s", error.text);
+  if (!time_is_well_formed(text, &error)) return deny_argument(call, "%s", error.text);
   return time_parse(text, assignment->schedule.timezone, kind, seconds, &error) ||
          deny(call, 400, "bad_time", "%s", error.text);
 }

@@ -4,6 +4,9 @@
 
 #include "server/store/audit.h"
 
+/* A grade in the platform's gradebook. As a grade's field, it holds a real run to its dry run. */
+#define PLATFORM_FIELD GRADE_FIELD "platform"
+
 /* Such as "ann in lab: mark 'style' from -2 to -3". */
 Phrase change_in_words(const cJSON *record);
 

@@ -90,6 +90,7 @@ typedef struct {
   bool is_shared;       /* all of one role get the same result, so it is worth keeping */
   bool tells_of_daemon; /* and so gets its state */
   bool runs_live;       /* its reading step prepares a job, whose report a worker then gives */
+  bool calls_platform;  /* in its reading step, which must then hold no reader of the daemon's */
   bool is_a_part;       /* of a command that does more, and so no command by itself */
   bool is_local;        /* it is about the server's own files, and so has no route */
 } Operation;
@@ -183,6 +184,7 @@ struct Call {
    * leaves here how far it has got in `prepared`; then 0. */
   size_t progress;
   int64_t audit_id;      /* of the entry that a write of staff's will make */
+  bool is_noteworthy;    /* a step may set it, to get an entry for a write that is not staff's */
   int64_t file_revision; /* at which a given file was exported; its owner may use it again */
   Text summary;
   Result result;

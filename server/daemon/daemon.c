@@ -12,6 +12,7 @@
 #include "server/course/operations/operations.h"
 #include "server/course/term/term.h"
 #include "server/store/folder.h"
+#include "server/store/platform.h"
 
 /* How often to look for what another program has written. */
 enum { TICK_MILLISECONDS = 100, MOST_CALLS_A_COMMIT = 64 };
@@ -30,6 +31,9 @@ typedef struct {
   Handover *handover;
   int signals; /* readable when the daemon is asked to stop */
   int64_t next_tick;
+  Task delivery;     /* of grades to the platform; its call has an operation while it is under way */
+  Channel delivered; /* where that comes back */
+  int64_t next_delivery;
 } Daemon;
 
 static bool has_signal(const Daemon *daemon) {
@@ -64,10 +68,12 @@ static bool may_change_users(Call *const *calls, size_t count) {
   return false;
 }
 
-/* A TA's write may be long, so it has a commit of its own; see store_begin_part. */
+/* A TA's write may be long, so it has a commit of its own; see store_begin_part. So does one that
+ * has had a reading step, since that cannot be done again. */
 static size_t count_for_one_commit(Call *const *calls, size_t count) {
   size_t taken = 0;
-  while (taken < count && !is_for_staff(calls[taken]->operation->permission)) ++taken;
+  while (taken < count && !is_for_staff(calls[taken]->operation->permission) && !calls[taken]->operation->read)
+    ++taken;
   return taken ? taken : 1;
 }
 
@@ -151,12 +157,44 @@ static void publish_state(Daemon *daemon) {
   backend_publish_state(&daemon->backend, state);
 }
 
+/* Whether a round of deliveries is under way, once any that has ended is cleared away. */
+static bool is_delivering(Daemon *daemon) {
+  enum { PAUSE_MILLISECONDS = 60 * 1000 };
+  Call *call = &daemon->delivery.call;
+  if (!call->operation || !channel_take(&daemon->delivered)) return call->operation;
+  if (call->result.refusal.status) {
+    journal("cannot deliver grades: %s", call->result.refusal.message.text);
+    daemon->next_delivery = now_milliseconds() + PAUSE_MILLISECONDS;
+  }
+  call_free(call);
+  *call = (Call){0};
+  return false;
+}
+
+static void deliver_grades(Daemon *daemon) {
+  if (is_delivering(daemon) || daemon->dispatcher.draining || now_milliseconds() < daemon->next_delivery ||
+      !deliveries_next_assignment(daemon->store, time_now()))
+    return;
+  daemon->delivery = (Task){.call = call_new(operation_find("lti deliver")), .reply_to = &daemon->delivered};
+  channel_put(&daemon->backend.platform_calls, &daemon->delivery);
+}
+
+/* A restart is often the cure for what kept them. */
+static void retry_deliveries(Store *store) {
+  Error error;
+  if (!deliveries_count(store, DELIVERY_WAITING)) return;
+  store_begin(store);
+  deliveries_retry_now(store);
+  if (!store_commit(store, &error)) journal("cannot retry the grades that wait: %s", error.text);
+}
+
 static void tick(Daemon *daemon) {
   Error error;
   daemon->next_tick = now_milliseconds() + TICK_MILLISECONDS;
   daemon->dispatcher.may_have_work = true;
   if (store_notice_others(daemon->store))
     backend_publish_directory(&daemon->backend, daemon->store);
+  deliver_grades(daemon);
   if (!store_check(daemon->store, &error)) journal("cannot read the database: %s", error.text);
 }
 
@@ -188,6 +226,7 @@ static bool announce(const Daemon *daemon, const DaemonOptions *options, Error *
   if (options->workers)
     journal("serving %s with %d workers, confined by %s", options->folder, options->workers,
             walls_name(options->walls));
+  tell_systemd_ready();
   return (printf("listening on %s\n", http_url(daemon->http)) > 0 && fflush(stdout) == 0) ||
          fail_errno(error, "cannot write to stdout");
 }
@@ -212,7 +251,7 @@ static void finish_requests(Daemon *daemon) {
   handover_stop_listening(daemon->handover);
   http_stop(daemon->http, deadline);
   while (handover_is_busy(daemon->handover, now_milliseconds() > deadline) ||
-         http_is_running(daemon->http)) {
+         http_is_running(daemon->http) || is_delivering(daemon)) {
     take_signal(daemon);
     run_once(daemon, &ignored);
   }
@@ -223,6 +262,8 @@ static bool start_listening(Daemon *daemon, const DaemonOptions *options, Error 
     daemon->remote = remote_open(&options->broker, &daemon->dispatcher, error);
     if (!daemon->remote) return false;
   }
+  if (!channel_open(&daemon->delivered, error)) return false;
+  retry_deliveries(daemon->store);
   daemon->backend.needs_logins = options->http.proxy_secret != NULL;
   backend_publish_directory(&daemon->backend, daemon->store);
   publish_state(daemon);
@@ -263,6 +304,7 @@ bool daemon_run(const DaemonOptions *options, Error *error) {
   AUTO_CLOSE int signals = block_stop_signals(&stops) ? signalfd(-1, &stops, SFD_CLOEXEC) : -1;
   if (signals < 0) return fail_errno(error, "cannot catch signals");
   daemon->signals = signals;
+  daemon->delivered.readable = -1;
   AUTO_CLOSE int claim = -1;
   Workspace cache;
   if (workspace_open(&cache, error)) daemon->store = course_open_or_create(options->folder, error);
@@ -271,6 +313,7 @@ bool daemon_run(const DaemonOptions *options, Error *error) {
     served = backend_open(&daemon->backend, options->folder, error) &&
              serve(daemon, options, &cache, error);
     backend_close(&daemon->backend);
+    channel_close(&daemon->delivered);
   }
   store_close(daemon->store);
   close_descriptor(&claim);

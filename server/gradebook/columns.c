@@ -19,6 +19,7 @@ static const char *const HEADINGS[COLUMN_ROLE_COUNT] = {
     [COLUMN_LAST_NAME] = " lastname surname familyname ",
     [COLUMN_SIS_ID] = " sisuserid ",
     [COLUMN_SECTION] = " section sections ",
+    [COLUMN_COURSE_ROLE] = " role roles role1 courserole rolle rollen rol rôle ",
 };
 static const char GROUP_HEADINGS[] = " group groups ";
 
@@ -42,6 +43,25 @@ static int find_heading(const Sheet *sheet, size_t row, const char *headings, in
   return -1;
 }
 
+bool columns_is_known_heading(const char *heading) {
+  for (ColumnRole role = 0; role < COLUMN_ROLE_COUNT; ++role)
+    if (strstr(HEADINGS[role], folded(heading).text)) return true;
+  return strstr(" user users id ids studentid students names logins usernames netids emails roster ",
+                folded(heading).text);
+}
+
+/* Sakai's "Student ID" is the login, and its names have the surname first. */
+static void read_as_sakai(const Sheet *sheet, Columns *columns) {
+  bool has_grades = false;
+  for (int column = 1; column < width_of(sheet, columns->header); ++column)
+    has_grades |= heading_is_sakai(sheet_value(sheet, columns->header, column));
+  if (!has_grades || columns->of[COLUMN_LOGIN] >= 0 || find_heading(sheet, columns->header, " studentid ", 0) != 0)
+    return;
+  columns->of[COLUMN_LOGIN] = 0;
+  columns->of[COLUMN_SORTABLE_NAME] = columns->of[COLUMN_NAME];
+  columns->of[COLUMN_NAME] = -1;
+}
+
 static Columns by_headings(const Sheet *sheet, size_t row) {
   Columns columns = {.header = row, .rival = -1};
   for (ColumnRole role = 0; role < COLUMN_ROLE_COUNT; ++role)
@@ -49,6 +69,10 @@ static Columns by_headings(const Sheet *sheet, size_t row) {
   if (columns.of[COLUMN_SECTION] < 0)
     columns.of[COLUMN_SECTION] = find_heading(sheet, row, GROUP_HEADINGS, 0);
   columns.is_canvas = find_heading(sheet, row, " sisloginid ", 0) >= 0;
+  const int grade = find_heading(sheet, row, " grade ", 0);
+  const bool is_worksheet = grade > 0 && find_heading(sheet, row, " maximumgrade ", 0) == grade + 1;
+  columns.worksheet_grade = is_worksheet ? grade : -1;
+  read_as_sakai(sheet, &columns);
   return columns;
 }
 
@@ -289,6 +313,7 @@ bool columns_find(const Sheet *sheet, const ColumnChoices *choices, Columns *col
   *columns = by_headings(sheet, header);
   const bool is_foreign = !has_key(columns);
   const Layout layout = layout_of(sheet, header);
+  columns->is_moodle = layout == LAYOUT_MOODLE || columns->worksheet_grade >= 0;
   if (is_foreign && !check_header(sheet, header, error)) return false;
   if (!follow_choices(sheet, choices, columns, error)) return false;
   if (is_foreign || layout != LAYOUT_OTHER) {

@@ -14,6 +14,7 @@ typedef enum {
   COLUMN_LAST_NAME,
   COLUMN_SIS_ID,
   COLUMN_SECTION,
+  COLUMN_COURSE_ROLE,
   COLUMN_ROLE_COUNT
 } ColumnRole;
 
@@ -28,7 +29,8 @@ typedef struct {
   int rival;                 /* a second column of logins or emails, or -1 */
   ColumnRole rival_role;
   bool is_guessed; /* some were found by their cells */
-  bool is_canvas;
+  bool is_canvas, is_moodle;
+  int worksheet_grade; /* in Moodle's grading worksheet, whose maximum is in the next column; or -1 */
   bool has_markers; /* Brightspace's '#' before each identifier */
 } Columns;
 
@@ -44,6 +46,9 @@ bool columns_find(const Sheet *sheet, const ColumnChoices *choices, Columns *col
  * between spaces. */
 bool columns_find_one(const Sheet *sheet, size_t header, const char *headings, const char *chosen,
                       int *column, Error *error);
+
+/* Whether it is a heading of some column that says who people are. */
+bool columns_is_known_heading(const char *heading);
 
 /* Adds the column's heading to a list for a message, which stays short. */
 void columns_list(const Sheet *sheet, size_t header, int column, Text *list);

@@ -23,6 +23,8 @@ bool filling_number(const Filling *filling, size_t row, double *number);
 
 /* The most points that the gradebook expects in the column, if it says. */
 bool filling_maximum(const Filling *filling, double *points);
+/* Canvas has "(read only)", in its language, in place of such a column's points. */
+bool filling_is_read_only(const Filling *filling);
 
 /* Rows must come in order. */
 void filling_set(Filling *filling, size_t row, double points);

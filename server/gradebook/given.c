@@ -1,5 +1,9 @@
 #include "server/gradebook/given.h"
-#include <glib.h>
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/key.h"
 
 static void settle_login(Call *call, const Gradebook *book, Person *person) {
   User user;
@@ -38,6 +42,23 @@ static void note_shared_emails(Call *call, const Gradebook *book) {
   }
 }
 
+/* Whether the email is just one other user's, and not this one's. */
+static bool is_anothers_email(Call *call, const User *user, const char *email, User *other) {
+  return *email && strcasecmp(user->email, email) != 0 && users_find_by_email(call->store, email, other);
+}
+
+#define TWO_PEOPLE "the login is %s's, but the email %s is %s's; correct one of them"
+
+/* The file may give the other one a new email, or say that they share it. */
+static bool check_is_one_person(Call *call, const Gradebook *book, const Person *person, Error *error) {
+  User user, other;
+  if (!users_find(call->store, person->login, &user) || !is_anothers_email(call, &user, person->email, &other))
+    return true;
+  const Person *theirs = gradebook_find(book, other.name);
+  return (theirs && *theirs->email && !book->keeps_unknown) ||
+         fail(error, "row %zu: " TWO_PEOPLE, book->sheet.rows[person->row].line, user.name, other.email, other.name);
+}
+
 typedef bool Parser(Bytes bytes, Gradebook *book, Error *error);
 
 static bool read_file(Call *call, const char *argument, Parser *parse, Gradebook *book,
@@ -52,6 +73,12 @@ static bool read_file(Call *call, const char *argument, Parser *parse, Gradebook
     call_note(call, "encoding: %s; if that is wrong, name another with " ARGUMENT("encoding"),
               note.text);
   if (book->columns.is_guessed) note_guesses(call, book);
+  if (book->is_bare_list)
+    call_note(call, "columns: there is no header, so the first line, '%s', is a student too",
+              phrase_clean_string(sheet_value(&book->sheet, 1, 0)).text);
+  if (book->staff_count)
+    call_note(call, "staff: left out %s whose role is not a student's; add them with " OPERATION("user add"),
+              phrase_count((int64_t)book->staff_count, "row").text);
   return true;
 }
 
@@ -62,7 +89,10 @@ bool read_gradebook(Call *call, const char *argument, Gradebook *book) {
   for (Person *person = book->people; person < book->people + book->people_count; ++person)
     if (person->login_is_guessed) settle_login(call, book, person);
   gradebook_index_logins(book);
-  note_shared_emails(call, book);
+  for (const Person *person = book->people; person < book->people + book->people_count; ++person)
+    if (!check_is_one_person(call, book, person, &error))
+      return deny(call, 400, "bad_gradebook", "%s: %s", call_argument(call, argument), error.text);
+note_shared_emails(call, book);
   return true;
 }
 
@@ -77,6 +107,36 @@ enum { CELL_LINE, CELL_USER, CELL_VALUE, CELL_REASON, CELL_COUNT };
 typedef struct {
   int value, reason;
 } ValueColumns;
+
+static bool check_row_is_one_person(Call *call, const Gradebook *book, size_t row, Error *error) {
+  User user, other;
+  return !users_find(call->store, gradebook_identifier(book, row, COLUMN_LOGIN), &user) ||
+         !is_anothers_email(call, &user, gradebook_identifier(book, row, COLUMN_EMAIL), &other) ||
+         fail(error, TWO_PEOPLE, user.name, other.email, other.name);
+}
+
+static double number_in(const char *cell) { return strtod(number_with_point(cell).text, NULL); }
+
+/* It is about no user, and either says that it sums up the others or has their sum and no name. */
+static bool is_summary_row(Call *call, const Gradebook *book, size_t row, int value_column) {
+  enum { MOST_SUMMARIES = 4 };
+  const Sheet *sheet = &book->sheet;
+  const char *login = gradebook_identifier(book, row, COLUMN_LOGIN);
+  User user;
+  if (row + MOST_SUMMARIES < sheet->row_count || users_find(call->store, login, &user) ||
+      is_one_email(gradebook_identifier(book, row, COLUMN_EMAIL)))
+    return false;
+  size_t filled = 0;
+  for (int column = 0; column < (int)sheet->rows[row].count; ++column) {
+    const char *cell = sheet_value(sheet, row, column);
+    if (is_summary_word(cell) && (!*login || strcmp(cell, login) == 0)) return true;
+    filled += *cell != '\0';
+  }
+  double sum = 0;
+  for (size_t above = book->columns.header + 1; above < row; ++above) sum += number_in(sheet_value(sheet, above, value_column));
+  return filled == 1 && row > book->columns.header + 2 && sum != 0 &&
+         fabs(sum - number_in(sheet_value(sheet, row, value_column))) < 0.005;
+}
 
 static bool prepare_row(const Gradebook *book, size_t row, ValueColumns columns, Text *out,
                         Error *error) {
@@ -105,7 +165,9 @@ static bool prepare_rows(Call *call, const Gradebook *book, ValueColumns columns
     if (!*value || (means_none && means_none(value))) {
       if (!left_out) first_left_out = sheet->rows[row].line;
       ++left_out;
-    } else if (!prepare_row(book, row, columns, &call->prepared, error)) {
+    } else if (is_summary_row(call, book, row, columns.value)) {
+      call_note(call, "left out row %zu, which sums up the others", sheet->rows[row].line);
+    } else if (!check_row_is_one_person(call, book, row, error) || !prepare_row(book, row, columns, &call->prepared, error)) {
       return fail(error, "row %zu: %s", sheet->rows[row].line, error->text);
     }
   }

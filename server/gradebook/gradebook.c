@@ -9,7 +9,7 @@
 /* The one that gives the best header. */
 static bool find_separator(const Gradebook *book, char *best, Error *error) {
   size_t best_fit = 0;
-  for (const char *separator = ",;\t|"; *separator; ++separator) {
+  for (const char *separator = ",;\t|:"; *separator; ++separator) {
     AUTO_SHEET Sheet sheet = {0};
     /* The rows before any other fault are enough to find the header in. */
     if (!sheet_parse(text_bytes(&book->text), *separator, MOST_TITLE_ROWS, &sheet, error) &&
@@ -175,11 +175,35 @@ static void add_section(Person *person, const char *section) {
     FORMAT(person->section, "%s%s%s", before.text, *before.text ? " and " : "", section);
 }
 
-/* A spreadsheet's last row may sum up the others, under a word where their logins are. */
-static bool is_summary(const Gradebook *book, const Person *person) {
+bool is_summary_word(const char *text) {
   static const char WORDS[] = " total totals sum average mean median count ";
+  const char *last = strrchr(text, ' '); /* as in "Grand total" */
+  const char *word = last ? last + 1 : text;
+  return *word && strcasestr(WORDS, phrase(" %.*s ", (int)strcspn(word, ":"), word).text);
+}
+
+static bool is_summary(const Gradebook *book, const Person *person) {
   return person->row + 1 == book->sheet.row_count && book->people_count > 0 && !*person->name &&
-         !*person->email && strstr(WORDS, phrase(" %s ", person->login).text);
+         !*person->email && is_summary_word(person->login);
+}
+
+static bool has_any_of(const char *text, const char *const *words) {
+  for (; *words; ++words)
+    if (strcasestr(text, *words)) return true;
+  return false;
+}
+
+/* Nobody becomes staff by a file, and no teacher a student. */
+static bool read_is_staff(const Gradebook *book, size_t row, bool *is_staff, Error *error) {
+  static const char *const STAFF[] = {"teach", "instruct", "assistant", "tutor", "grader", "designer", "observer",
+                                      "manager", "admin", "builder", "staff", "faculty", "profes", "lecturer",
+                                      "taenrol", "trainer", "dozent", "enseign", "guest", NULL};
+  static const char *const STUDENTS[] = {"stud", "learner", "teilnehm", "tudiant", "alumn", NULL};
+  const char *role = sheet_value(&book->sheet, row, book->columns.of[COLUMN_COURSE_ROLE]);
+  *is_staff = strcasecmp(role, "TA") == 0 || has_any_of(role, STAFF);
+  return *is_staff || !*role || has_any_of(role, STUDENTS) ||
+         fail(error, "the role '%s' is not known; write student or teacher, or remove the column '%s'",
+              phrase_clean_string(role).text, gradebook_heading(book, book->columns.of[COLUMN_COURSE_ROLE]));
 }
 
 static bool add_person(Gradebook *book, size_t row, const Columns *columns, Error *error) {
@@ -188,6 +212,10 @@ static bool add_person(Gradebook *book, size_t row, const Columns *columns, Erro
   FORMAT(person.name, "%s", phrase_clean_string(name_in(sheet, row, columns).text).text);
   if (!is_student_row(book, row, columns, person.name)) return true;
   if (!gradebook_check_row(book, row, (int)sheet->rows[columns->header].count, error)) return false;
+  bool is_staff = false;
+  if (!book->keeps_unknown && !read_is_staff(book, row, &is_staff, error)) return false;
+  book->staff_count += is_staff;
+  if (is_staff) return true;
   const bool is_unknown = book->keeps_unknown &&
                           !*sheet_value(sheet, row, columns->of[COLUMN_LOGIN]) &&
                           !*sheet_value(sheet, row, columns->of[COLUMN_EMAIL]);
@@ -245,12 +273,48 @@ static bool decode(Bytes bytes, Gradebook *book, Error *error) {
   return true;
 }
 
+/* One word a line, with no header. A first word that stands out may be a header after all. */
+static bool is_bare_list(const Gradebook *book) {
+  const Sheet *sheet = &book->sheet;
+  size_t capitals = 0;
+  for (size_t row = 0; row < sheet->row_count; ++row) {
+    const char *word = sheet_value(sheet, row, 0);
+    for (size_t column = 1; column < sheet->rows[row].count; ++column)
+      if (*sheet_value(sheet, row, (int)column)) return false;
+    if (strchr(word, ' ') || !*word || (row == 0 && columns_is_known_heading(word))) return false;
+    capitals += g_unichar_isalpha(g_utf8_get_char(word)) && !g_unichar_islower(g_utf8_get_char(word));
+  }
+  if (sheet->row_count == 0 || book->choices.login || book->choices.email) return false;
+  const char *first = sheet_value(sheet, 0, 0), *last = sheet_value(sheet, sheet->row_count - 1, 0);
+  const bool is_word = !strpbrk(first, "0123456789@");
+  const bool stands_out = sheet->row_count > 1 && is_word &&
+                          ((capitals == 1 && !g_unichar_islower(g_utf8_get_char(first))) ||
+                           is_one_email(last) || !last[strspn(last, "0123456789")]);
+  return !stands_out;
+}
+
+/* Rows keep their numbers. */
+static bool add_header(Gradebook *book, Error *error) {
+  const char separator = book->sheet.separator;
+  Text text = {0};
+  text_printf(&text, "%s\n%s", is_one_email(sheet_value(&book->sheet, 0, 0)) ? "email" : "login", text_string(&book->text));
+  text_free(&book->text);
+  sheet_free(&book->sheet);
+  book->text = text;
+  book->is_bare_list = true;
+  if (text.failed) return fail_memory(error);
+  if (!sheet_parse(text_bytes(&text), separator, SIZE_MAX, &book->sheet, error)) return false;
+  for (size_t row = 1; row < book->sheet.row_count; ++row) book->sheet.rows[row].line--;
+  return true;
+}
+
 bool gradebook_parse_sheet(Bytes bytes, Gradebook *book, Error *error) {
   char separator = ',';
-  if (bytes_size(bytes) >= 4 && memcmp(bytes.start, "PK\3\4", 4) == 0)
-    return fail(error, "this is a spreadsheet or an archive; export it as CSV");
+  if (binary_kind(bytes))
+    return fail(error, "this is %s; in your spreadsheet, export it as CSV", binary_kind(bytes));
   return decode(bytes, book, error) && find_separator(book, &separator, error) &&
          sheet_parse(text_bytes(&book->text), separator, SIZE_MAX, &book->sheet, error) &&
+         (!is_bare_list(book) || add_header(book, error)) &&
          columns_find(&book->sheet, &book->choices, &book->columns, error);
 }
 

@@ -1,5 +1,5 @@
-/* An export from Canvas, Moodle, Brightspace or Blackboard, or any CSV file with a column of logins
- * or of emails. */
+/* An export from Canvas, Moodle, Brightspace, Blackboard or Sakai, any CSV file with a column of logins
+ * or of emails, or a bare list of either. */
 #ifndef SERVER_GRADEBOOK_GRADEBOOK_H
 #define SERVER_GRADEBOOK_GRADEBOOK_H
 
@@ -27,6 +27,8 @@ typedef struct {
   bool converts_back; /* from that text to the very bytes of the file */
   Sheet sheet;
   Columns columns;
+  bool is_bare_list;      /* then `text` has got a header */
+  size_t staff_count;     /* of rows that were left out for their role */
   size_t points_possible; /* Canvas's row of that name, or 0 */
   Person *people;         /* someone who stands in two rows is here twice */
   size_t people_count, people_capacity;
@@ -46,6 +48,9 @@ const char *gradebook_identifier(const Gradebook *book, size_t row, ColumnRole r
 bool gradebook_repeats_header(const Gradebook *book, size_t row);
 /* That it has nothing past the first `width` columns, and does not name two people. */
 bool gradebook_check_row(const Gradebook *book, size_t row, int width, Error *error);
+
+/* Such as "Total", which a spreadsheet's last row may have where the logins are. */
+bool is_summary_word(const char *text);
 
 void gradebook_free(Gradebook *book);
 

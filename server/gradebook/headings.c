@@ -35,9 +35,14 @@ bool heading_is_blackboard(const char *heading) {
   return bar && bar[1] && !bar[1 + strspn(bar + 1, DIGITS)] && strchr(heading, '[');
 }
 
-/* Where Brightspace's or Blackboard's details of the column start, or NULL. */
+bool heading_is_sakai(const char *heading) {
+  const char *open = strrchr(heading, '[');
+  return open && open > heading && open[1] != ']' && strcmp(open + 1 + strspn(open + 1, DIGITS ".,"), "]") == 0;
+}
+
+/* Where the details of the column start, or NULL. */
 static const char *details_of(const char *heading) {
-  if (heading_is_blackboard(heading)) return strrchr(heading, '[');
+  if (heading_is_blackboard(heading) || heading_is_sakai(heading)) return strrchr(heading, '[');
   return ends_with(heading, ">") ? strrchr(heading, '<') : NULL;
 }
 
@@ -51,7 +56,7 @@ static Phrase bare_title(const char *heading) {
   if (heading_is_canvas(heading)) return words_between(heading, open);
   if (ends_with(heading, "(Real)"))
     return words_between(colon && colon + 2 < open ? colon + 2 : heading, open);
-  if (heading_is_blackboard(heading)) return words_between(heading, details);
+  if (heading_is_blackboard(heading) || heading_is_sakai(heading)) return words_between(heading, details);
   Phrase title = details ? words_between(heading, details) : phrase("%s", heading);
   if (!ends_with(title.text, BRIGHTSPACE_WORDS)) return phrase("%s", heading);
   title.text[strlen(title.text) - strlen(BRIGHTSPACE_WORDS)] = '\0';

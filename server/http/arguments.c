@@ -70,6 +70,16 @@ static const char *header_value(const char *line, const char *name) {
   return strncasecmp(line, name, length) == 0 ? line + length + strspn(line + length, " \t") : NULL;
 }
 
+/* As in filename*=utf-8''%C3%A9.c, which PowerShell sends. */
+static bool find_encoded_name(const char *disposition, Phrase *name) {
+  Phrase value;
+  if (!find_parameter(disposition, "filename*", &value)) return false;
+  const char *quote = strrchr(value.text, '\'');
+  g_autofree char *decoded = quote ? g_uri_unescape_string(quote + 1, NULL) : NULL;
+  if (decoded) *name = phrase("%s", decoded);
+  return decoded;
+}
+
 static void read_headers(char *headers, Part *part) {
   for (char *at = headers; (at = strstr(at, "\r\n")); at += 2)
     if (at[2] == ' ' || at[2] == '\t') at[0] = at[1] = ' '; /* a folded line */
@@ -79,7 +89,8 @@ static void read_headers(char *headers, Part *part) {
     if (type) part->type = phrase("%s", type);
     if (!disposition) continue;
     find_parameter(disposition, "name", &part->name);
-    part->is_file = find_parameter(disposition, "filename", &part->file_name);
+    part->is_file = find_encoded_name(disposition, &part->file_name) ||
+                    find_parameter(disposition, "filename", &part->file_name);
   }
 }
 
@@ -257,10 +268,12 @@ static bool take_json(Reader *reader) {
 
 /* An attachment, which is no parameter, is a file that an INI file or a setting names. */
 static bool take_staff_part(Reader *reader, const Part *part) {
-  if (!part->is_file) return take_argument(reader, part->name.text, part->content);
   Call *call = reader->call;
   const Parameter *parameter = parameter_named(reader, part->name.text);
-  const Phrase name = phrase_clean_string(file_base_name(part->file_name.text));
+  /* Generated clients may give a file no name. A dataset's files need theirs. */
+  const bool is_unnamed = !part->is_file && parameter && is_a_file(parameter) && parameter->kind != KIND_DATASET;
+  if (!part->is_file && !is_unnamed) return take_argument(reader, part->name.text, part->content);
+  const Phrase name = phrase_clean_string(is_unnamed ? part->name.text : file_base_name(part->file_name.text));
   if (!*name.text && bytes_size(part->content) == 0) return true; /* a chooser that was not used */
   if (++reader->files > MOST_FILES)
     return bad_form(reader, "the form has over %d files", MOST_FILES);
@@ -345,7 +358,8 @@ static bool take_source(Reader *reader, const char *name, const char *type) {
 
 /* A member of a JSON object, or else the bare body without the line end that echo adds. */
 static bool take_body_text(Reader *reader, const char *name) {
-  const Text *body = &reader->request->body;
+  if (reader->request->body_too_large) return reject(reader->request, 413, "too_large", "the body is too large");
+const Text *body = &reader->request->body;
   AUTO_JSON cJSON *json = json_parse(text_bytes(body));
   if (!check_body_is_text(reader, json != NULL)) return false;
   Bytes given = string_bytes(json ? json_string(json, name) : text_string(body));

@@ -23,6 +23,7 @@ enum {
   MOST_BODY_BYTES = 1 << 20,
   /* A reply before the body's end can be lost in a reset, so a refused body is read and dropped. */
   MOST_DROPPED_BYTES = 16 << 20,
+  MOST_LAUNCH_BYTES = 32 << 10, /* as much as its headers may take */
   MOST_LARGE_UPLOADS = 2, /* at once, of a TA's gradebooks and datasets, which may be that large */
 };
 
@@ -189,10 +190,13 @@ static void begin(Http *http, Client *client, const char *method, const char *pa
   request->body_too_large = length && strtoull(length, NULL, 10) > MOST_DROPPED_BYTES;
 }
 
-/* Only a known user's body is kept, and only so many at once. */
+/* Only a known user's body is kept, and only so many at once; or a small one of a launch. */
 static bool take_body(Client *client, const char *bytes, size_t size) {
   Request *request = &client->request;
-  if (client->received == 0 && request->user.id) {
+  if (client->received == 0 && request_is_of_launch(request)) {
+    client->keeps_body = true;
+    client->most_kept = MOST_LAUNCH_BYTES;
+  } else if (client->received == 0 && request->user.id) {
     client->is_uploading = allowance_check_upload(request->allowance, &request->refusal);
     client->keeps_body = client->is_uploading;
     if (client->is_uploading) request->allowance->uploads++;

@@ -5,7 +5,7 @@
 
 #include "server/course/operations/operations.h"
 
-enum { MOST_AT_A_TIME = 256 };
+enum { MOST_AT_A_TIME = 256, MOST_PLATFORM_CALLS = 1000 };
 
 /* One call, and the requests that get its result. */
 typedef struct Work {
@@ -168,6 +168,26 @@ static Work *start_write(Pending *pending, Request *request, Call *call) {
   return work;
 }
 
+/* It is never shared, since a launch counts once. */
+static Work *start_platform_call(Pending *pending, Request *request, Call *call) {
+  if (pending->calling >= MOST_PLATFORM_CALLS) {
+    reject_as_unavailable(request, "too many calls wait for the school's platform");
+    return NULL;
+  }
+  Work *work = work_new(pending, request, request->allowance, call);
+  if (!work) return NULL;
+  pending->running++;
+  pending->calling++;
+  channel_put(&pending->backend->platform_calls, work);
+  return work;
+}
+
+static Work *start_work(Pending *pending, Request *request, Call *call, Hash key) {
+  if (call->operation->calls_platform) return start_platform_call(pending, request, call);
+  if (call->operation->read) return queue_read(pending, request, call, key, false);
+  return start_write(pending, request, call);
+}
+
 static bool attach_request(Work *work, Request *request) {
   if (!work)
     return request->refusal.status ? false : reject_as_unavailable(request, "out of memory");
@@ -196,9 +216,7 @@ bool pending_add(Pending *pending, Request *request, Call *call) {
     return true;
   }
   if (!allowance_check_request(request->allowance, &request->refusal)) return false;
-  Work *work = call->operation->read ? queue_read(pending, request, call, key, false)
-                                     : start_write(pending, request, call);
-  if (!attach_request(work, request)) return false;
+  if (!attach_request(start_work(pending, request, call, key), request)) return false;
   request->is_suspended = true;
   request->allowance->open_requests++;
   connection_set_timeout(request->connection, SUSPENDED_IDLE_SECONDS);
@@ -318,7 +336,8 @@ static void pass_to_workers(Pending *pending, Work *work) {
 static void take_result(Pending *pending, Work *work) {
   const Call *call = &work->task.call;
   pending->running--;
-  if (work->is_read) {
+  pending->calling -= call->operation->calls_platform;
+if (work->is_read) {
     pending->reading--;
     work->owner->is_reading = false;
   }

@@ -26,6 +26,7 @@ typedef struct {
   TAILQ_HEAD(, Work) queued; /* reads that no reader has yet */
   GHashTable *queued_by_key;
   size_t reading, running; /* calls that readers have, and that any thread has */
+  size_t calling;          /* of those: the ones that may wait for the school's platform */
   LIST_HEAD(, Request) waiting;
   int hangups;            /* readable when one who waits has hung up */
   int64_t finished_count; /* of submissions, since the start */

@@ -139,6 +139,16 @@ static void write_refusal(Request *request) {
   request->reply.status = refusal->status;
 }
 
+#define POLICY \
+  "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; font-src 'self'; " \
+  "connect-src 'self'; base-uri 'none'; require-trusted-types-for 'script'; "
+
+/* Apache's compression adds -gzip within the quotation marks, and nginx's W/ before them. */
+static bool has_etag(const Request *request, const Body *body) {
+  const char *known = request_header(request, "If-None-Match");
+  return known && *body->etag && strstr(known, phrase("%.*s", (int)strlen(body->etag) - 1, body->etag).text);
+}
+
 static bool add_headers(struct MHD_Response *response, const Reply *reply, int64_t retry_seconds) {
   const Phrase retry = phrase("%lld", (long long)retry_seconds);
   const Phrase revision = phrase("%lld", (long long)reply->body->revision);
@@ -146,9 +156,7 @@ static bool add_headers(struct MHD_Response *response, const Reply *reply, int64
       {"Content-Type", reply->body->type},
       {"X-Content-Type-Options", "nosniff"},
       {"Content-Security-Policy",
-       "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; font-src 'self'; "
-       "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
-       "require-trusted-types-for 'script'"},
+       reply->is_for_platform ? POLICY "form-action *" : POLICY "form-action 'none'; frame-ancestors 'none'"},
       {"Cache-Control", *reply->body->etag ? "private, no-cache" : "no-store"},
       {"ETag", reply->body->etag},
       {"X-Attnjudge-Revision", reply->body->revision ? revision.text : NULL},
@@ -169,9 +177,7 @@ enum MHD_Result request_reply(Request *request) {
   if (request->refusal.status) write_refusal(request);
   Body *body = reply->body;
   if (!body) return MHD_NO;
-  const char *known = request_header(request, "If-None-Match");
-  if (known && *body->etag && strstr(known, body->etag))
-    reply->status = 304; /* the library leaves the body out */
+  if (has_etag(request, body)) reply->status = 304; /* the library leaves the body out */
   struct MHD_Response *response = MHD_create_response_from_buffer_with_free_callback_cls(
       body->text.length, body->text.bytes, body_release, body);
   if (!response) return MHD_NO;

@@ -20,6 +20,10 @@ bool request_has_method(const Request *request, const char *method) {
   return strcmp(request->method, method) == 0;
 }
 
+bool request_is_of_launch(const Request *request) {
+  return strcmp(request->path, "/lti") == 0 || g_str_has_prefix(request->path, "/api/v1/lti/");
+}
+
 const char *request_root(const Request *request) {
   static const char PLAIN[] = "/-_.~abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789";
   const char *root = request_header(request, "X-Forwarded-Prefix");
@@ -69,6 +73,8 @@ int64_t request_arrival(const Request *request) {
 
 #define LOGIN_HEADER "X-Attnjudge-Login"
 #define SECRET_HEADER "X-Attnjudge-Secret"
+/* The proxy sets it for someone who has signed in, whether or not it has learnt their login. */
+#define SIGNED_IN_HEADER "X-Attnjudge-Signed-In"
 
 enum { FEWEST_SECRET_BYTES = 32, MOST_SECRET_BYTES = 256, MOST_LOGIN_BYTES = 255 };
 
@@ -169,8 +175,13 @@ static bool sign_in_by_proxy(Request *request, const ProxyTrust *trust,
                              const Directory *directory) {
   Claim claim = {0};
   MHD_get_connection_values(request->connection, MHD_HEADER_KIND, add_to_claim, &claim);
-  if (!claim.has_repeat && (!claim.login || !*claim.login)) return true;
+  const bool has_login = claim.login && *claim.login;
+  if (!claim.has_repeat && !has_login && !request_header(request, SIGNED_IN_HEADER)) return true;
   if (!check_claim(request, &claim, trust)) return false;
+  if (!has_login)
+    return reject(request, 403, "no_login",
+                  "you have signed in at the school, but it did not tell this server your login; tell a "
+                  "TA that it must release the attribute, such as eppn, that the proxy takes for it");
   request->user = find_login(claim.login, trust->domain, directory);
   const bool only_reads = request_has_method(request, "GET") || request_has_method(request, "HEAD");
   return login_check(claim.login, &request->user, &request->refusal) &&

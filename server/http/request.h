@@ -25,6 +25,7 @@ typedef struct {
   unsigned status;
   Body *body;
   char location[256], allow[40];
+  bool is_for_platform;   /* the page that a platform may frame, and that posts to it */
   int64_t newer_revision; /* for a write that is refused as stale; else 0 */
 } Reply;
 
@@ -56,6 +57,9 @@ typedef struct Request {
 /* NULL if absent. */
 const char *request_header(const Request *request, const char *name);
 bool request_has_method(const Request *request, const char *method);
+
+/* Whether it is one that the school's platform has a browser make, before anyone is signed in. */
+bool request_is_of_launch(const Request *request);
 
 /* The path that a proxy serves us under, from X-Forwarded-Prefix; empty for none. */
 const char *request_root(const Request *request);

@@ -21,18 +21,36 @@ static const struct PageFile {
   Bytes (*contents)(void);
 } FILES[] = {EACH_PAGE_FILE(FILE_ROW)};
 
+static const struct PageFile *find_file(const char *name) {
+  for (const struct PageFile *file = FILES; file < FILES + COUNT_OF(FILES); ++file)
+    if (strcmp(file->name, name) == 0) return file;
+  return NULL;
+}
+
 /* Browsers ask again each time, with the ETag, so an upgrade never leaves them a stale module. */
 static bool serve_page_file(Request *request, const char *name) {
-  for (const struct PageFile *file = FILES; file < FILES + COUNT_OF(FILES); ++file) {
-    if (strcmp(file->name, name) != 0) continue;
-    Text copy = {0};
-    text_add_bytes(&copy, file->contents());
-    request->reply.body = body_new(&copy, file->type, request->allowance);
-    if (!request->reply.body) return reject_as_unavailable(request, "out of memory");
-    body_tag(request->reply.body, hash_of(file->contents()));
-    return true;
-  }
-  return reject(request, 404, "no_file", "the pages have no such file; they start at /");
+  const struct PageFile *file = find_file(name);
+  if (!file) return reject(request, 404, "no_file", "the pages have no such file; they start at /");
+  Text copy = {0};
+  text_add_bytes(&copy, file->contents());
+  request->reply.body = body_new(&copy, file->type, request->allowance);
+  if (!request->reply.body) return reject_as_unavailable(request, "out of memory");
+  body_tag(request->reply.body, hash_of(file->contents()));
+  return true;
+}
+
+/* A script cannot read what was posted to its page, so the page gets that, in base64. */
+static bool serve_launch_page(Request *request) {
+  static const char MARK[] = "POSTED";
+  const struct PageFile *file = find_file("launch.html");
+  const char *page = file ? file->contents().start : "", *mark = strstr(page, MARK);
+  if (request->body_too_large || !mark) return reject(request, 413, "too_large", "this launch is too large");
+  g_autofree char *posted = g_base64_encode((const guchar *)request->body.bytes, request->body.length);
+  Text filled = {0};
+  text_printf(&filled, "%.*s%s%s", (int)(mark - page), page, posted, mark + strlen(MARK));
+  request->reply.body = body_new(&filled, TYPE_html, request->allowance);
+  request->reply.is_for_platform = true;
+  return request->reply.body || reject_as_unavailable(request, "out of memory");
 }
 
 static bool matches(const char *pattern, Request *request) {
@@ -99,6 +117,9 @@ static bool is_for_operation(const Operation *operation, Request *request, Phras
 static bool dispatch(Request *request, Pending *pending) {
   Phrase allowed = {""};
   if (is_for("GET", "/", request, &allowed)) return serve_page_file(request, "index.html");
+  if (strcmp(request->path, "/lti") == 0 &&
+      (takes_method("GET", request, &allowed) || takes_method("POST", request, &allowed)))
+    return serve_launch_page(request);
   if (g_str_has_prefix(request->path, "/pages/") && takes_method("GET", request, &allowed))
     return serve_page_file(request, request->path + strlen("/pages/"));
   for (const Operation *each = OPERATIONS; each->signature.name; ++each)

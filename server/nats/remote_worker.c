@@ -281,11 +281,13 @@ static bool await_broker(RemoteWorker *worker, const BrokerOptions *options, con
                          Error *error) {
   for (int tries = 0;; ++tries) {
     const ConnectResult result = broker_connect(options, AS_WORKER, &worker->connection, error);
+    if (result == CONNECTED) tell_systemd_ready();
     if (result != UNREACHABLE)
       return result == CONNECTED &&
              nats_check(natsConnection_JetStream(&worker->stream, worker->connection, NULL),
                         "use JetStream", error);
     if (tries == 0) journal("waiting: %s", error->text);
+    if (tries == 0) tell_systemd_ready(); /* a broker that is away is no failure */
     if (is_told_to_stop(stops, RETRY_MILLISECONDS)) return true;
   }
 }

@@ -16,7 +16,8 @@ export function showSignIn({ root }) {
   const submit = () =>
     signIn(field.value.trim(), lasting.checked).catch((error) => fill(trouble, problem(error)));
   fill(root, el("div", { class: "narrow" },
-    card("Sign in", note("Paste the token that you were given for this course."),
+    card("Sign in", note("Paste the token that you were given, or open attnjudge again from " +
+      "your course on the school’s platform."),
       form({ class: "stack" }, submit, el("label", { for: "token" }, "Token"), field,
         el("label", {}, lasting, "Remember it on this device"),
         el("button", { class: "primary" }, "Sign in"), trouble))));
@@ -83,10 +84,12 @@ function nameForm(make) {
 export async function showTokens({ root, signal }) {
   const [list, question, fresh, refusal] = [el("div"), el("div"), el("div"), el("div")];
   async function refresh() {
+    // One that is made meanwhile may be missing from the reply.
+    const shown = fresh.querySelector("[data-token]");
     /** @type {Tokens} */
     const { tokens } = await get("me/tokens", {}, signal);
     update(list, tokenTable(tokens, askToRevoke));
-    if (!tokens.some(({ id }) => fresh.querySelector(`[data-token="${id}"]`))) fill(fresh);
+    if (!tokens.some(({ id }) => shown?.matches(`[data-token="${id}"]`))) shown?.remove();
   }
 
   /** @type {(trouble: HTMLElement, change: () => Promise<unknown>) => Promise<unknown>} */

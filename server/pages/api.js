@@ -19,10 +19,10 @@ const PASSING = ["too_many_requests", "too_much_unread"];
 
 /** @param {Response} response */
 async function errorOf(response) {
-  // The API never redirects, but a proxy does once the school's sign-in has run out.
-  if (response.type === "opaqueredirect")
-    return new Refusal("Your sign-in has ended. Reload the page to renew it.", "redirected", 401);
   const { error } = await response.json().catch(() => ({}));
+  // Once the school's sign-in has run out, a proxy redirects, or sends a 401 that is not ours.
+  if (response.type === "opaqueredirect" || (response.status === 401 && !error))
+    return new Refusal("Your sign-in has ended. Reload the page to renew it.", "redirected", 401);
   const { message = `The server answered ${response.status}.`, code = "" } = error || {};
   return response.status >= 500 || PASSING.includes(code) ? new Error(message)
     : new Refusal(message, code, response.status);
@@ -47,7 +47,7 @@ async function send(path, { query, ...options }, token) {
 }
 
 // The path is in the key because two servers may stand behind one proxy.
-const KEY = `attnjudge token ${location.pathname}`;
+const KEY = `attnjudge token ${new URL(".", location.href).pathname}`;
 const otherTabs = new BroadcastChannel(KEY);
 
 const storedToken = () => sessionStorage.getItem(KEY) || localStorage.getItem(KEY);

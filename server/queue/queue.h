@@ -105,6 +105,9 @@ bool trial_get_ready(Grader *grader, bool needs_trial, Error *error);
  * the trial passes afterwards. If it does not, nothing is added, which hands the job back. */
 bool trial_grade(Grader *grader, Bytes job, Text *answer);
 
+/* For a daemon or a worker that has started. Outside systemd it does nothing. */
+void tell_systemd_ready(void);
+
 /* What the daemon and a local worker say to each other over their socket. */
 typedef enum {
   FRAME_SETUP,   /* to the worker: a WorkerSetup */

@@ -2,6 +2,7 @@
  */
 #include <stdlib.h>
 #include <string.h>
+#include <systemd/sd-daemon.h>
 #include <unistd.h>
 
 #include "base/journal.h"
@@ -59,6 +60,11 @@ bool trial_grade(Grader *grader, Bytes job, Text *answer) {
     journal("a worker hands its job back: %s", error.text);
   }
   return !answer->failed;
+}
+
+void tell_systemd_ready(void) {
+  const int result = sd_notify(0, "READY=1");
+  if (result < 0) journal("cannot tell systemd of the start: %s", strerror(-result));
 }
 
 static bool send_frame(FrameKind kind, Bytes body) {

@@ -22,7 +22,7 @@ void users_add(Store *store, User *user, Hash token_hash) {
       text_or_null(user->nickname), TEXT(user->full_name), TEXT(user->email), TEXT(user->section),
       INT(user->role), INT(user->school_sign_in));
   store_sections(store, user);
-  tokens_replace_all(store, user->id, token_hash);
+  if (*token_hash.text) tokens_replace_all(store, user->id, token_hash);
 }
 
 static StaffRole known_role(StaffRole role) { return role < ROLE_COUNT ? role : ROLE_OBSERVER; }
@@ -59,8 +59,8 @@ bool users_find_by_email(Store *store, const char *email, User *user) {
 
 bool users_find_by_token(Store *store, Hash token_hash, User *user) {
   AUTO_QUERY Query row =
-      QUERY(store, SELECT_USER "WHERE id = (SELECT user_id FROM tokens WHERE hash = ?)",
-            TEXT(token_hash.text));
+      QUERY(store, SELECT_USER "WHERE id = (SELECT user_id FROM tokens WHERE hash = ?1 AND coalesce(expires_at > ?2, 1))",
+            TEXT(token_hash.text), INT(time_now()));
   return read_user(&row, user);
 }
 
@@ -150,14 +150,22 @@ void course_set_late_days(Store *store, int64_t days) {
   RUN(store, "UPDATE course SET late_days = ?", INT(days));
 }
 
-#define SELECT_TOKEN "SELECT id, user_id, name, hash, made_with, created_at FROM tokens "
+#define SELECT_TOKEN "SELECT id, user_id, name, hash, made_with, created_at, expires_at FROM tokens "
 
 void tokens_add(Store *store, StoredToken *token) {
   token->id = RUN(store,
-                  "INSERT INTO tokens (user_id, name, hash, made_with, created_at)"
-                  " VALUES (?, ?, ?, ?, ?) RETURNING id",
+                  "INSERT INTO tokens (user_id, name, hash, made_with, created_at, expires_at)"
+                  " VALUES (?, ?, ?, ?, ?, ?) RETURNING id",
                   INT(token->user_id), TEXT(token->name), TEXT(token->hash.text),
-                  int_or_null(token->made_with), INT(token->created_at));
+                  int_or_null(token->made_with), INT(token->created_at), int_or_null(token->expires_at));
+}
+
+void tokens_prune_launches(Store *store, int64_t user_id) {
+  enum { MOST_LAUNCHES = 20 };
+  RUN(store,
+      "DELETE FROM tokens WHERE expires_at <= ?2 OR id IN (SELECT id FROM tokens WHERE user_id = ?1"
+      " AND expires_at NOT NULL ORDER BY id DESC LIMIT -1 OFFSET ?3)",
+      INT(user_id), INT(time_now()), INT(MOST_LAUNCHES));
 }
 
 void tokens_replace_all(Store *store, int64_t user_id, Hash hash) {
@@ -183,7 +191,7 @@ void tokens_remove(Store *store, int64_t id) {
 static bool read_token(Query *row, StoredToken *token) {
   *token = (StoredToken){0};
   return READ_ROW(row, INTO(token->id), INTO(token->user_id), INTO(token->name),
-                  INTO(token->hash.text), INTO(token->made_with), INTO(token->created_at));
+                  INTO(token->hash.text), INTO(token->made_with), INTO(token->created_at), INTO(token->expires_at));
 }
 
 bool tokens_find(Store *store, Hash hash, StoredToken *token) {
@@ -193,13 +201,13 @@ bool tokens_find(Store *store, Hash hash, StoredToken *token) {
 
 bool tokens_next(Store *store, int64_t user_id, StoredToken *token) {
   AUTO_QUERY Query row =
-      QUERY(store, SELECT_TOKEN "WHERE user_id = ? AND id > ? ORDER BY id LIMIT 1", INT(user_id),
+      QUERY(store, SELECT_TOKEN "WHERE user_id = ? AND id > ? AND expires_at ISNULL ORDER BY id LIMIT 1", INT(user_id),
             INT(token->id));
   return read_token(&row, token);
 }
 
 int64_t tokens_count(Store *store, int64_t user_id) {
-  return RUN(store, "SELECT count(*) FROM tokens WHERE user_id = ?", INT(user_id));
+  return RUN(store, "SELECT count(*) FROM tokens WHERE user_id = ? AND expires_at ISNULL", INT(user_id));
 }
 
 bool tokens_name_is_taken(Store *store, int64_t user_id, const char *name) {

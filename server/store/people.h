@@ -30,7 +30,7 @@ typedef struct {
   Accommodation accommodation;
 } User;
 
-/* Stores all but their late days and accommodation, and gives them an id and a token. */
+/* Stores all but their late days and accommodation, and gives them an id and the token, if any. */
 void users_add(Store *store, User *user, Hash token_hash);
 
 /* Names match whatever their letter case. */
@@ -86,10 +86,14 @@ typedef struct {
   Hash hash;
   int64_t made_with;  /* the token with which its user asked for it; 0 for none */
   int64_t created_at; /* 0 if that is not known */
+  int64_t expires_at; /* 0 for never; the others are launches, and are not listed or counted */
 } StoredToken;
 
 /* Gives it an id. */
 void tokens_add(Store *store, StoredToken *token);
+
+/* Removes launches that have expired, and all but the user's last few. */
+void tokens_prune_launches(Store *store, int64_t user_id);
 
 /* Makes this, which staff hand out, the user's only token. */
 void tokens_replace_all(Store *store, int64_t user_id, Hash hash);

@@ -24,16 +24,21 @@ static void copy_row(Query *row, Store *to, const char *table) {
   query_next(&insert);
 }
 
+#define OF_STAFF " WHERE user_id IN (SELECT id FROM users WHERE is_ta AND NOT disabled)"
+
 void tables_copy_staff_and_settings(Store *from, Store *to) {
-  AUTO_QUERY Query staff = QUERY(from, "SELECT * FROM users WHERE is_ta AND NOT disabled"),
-                   tokens = QUERY(from,
-                                  "SELECT t.* FROM tokens t JOIN users u ON u.id = user_id"
-                                  " WHERE is_ta AND NOT disabled ORDER BY t.id"),
-                   settings = QUERY(from, "SELECT * FROM course");
-  while (query_next(&staff)) copy_row(&staff, to, "users");
-  while (query_next(&tokens)) copy_row(&tokens, to, "tokens");
-  while (query_next(&settings)) copy_row(&settings, to, "course");
+  static const char *const COPIED[][2] = {{"users", " WHERE is_ta AND NOT disabled"},
+                                          {"tokens", OF_STAFF " ORDER BY id"},
+                                          {"course", ""},
+                                          {"platform", ""},
+                                          {"signing_keys", ""},
+                                          {"platform_accounts", OF_STAFF}};
+  for (size_t i = 0; i < COUNT_OF(COPIED); ++i) {
+    AUTO_QUERY Query rows = query_open_once(from, phrase("SELECT * FROM %s%s", COPIED[i][0], COPIED[i][1]).text);
+    while (query_next(&rows)) copy_row(&rows, to, COPIED[i][0]);
+  }
   RUN(to, "UPDATE users SET last_turn = 0, on_roster = 0, section = ''");
+  RUN(to, "UPDATE platform SET course_id = 0");
 }
 
 /* The others hold secrets, follow from these, or are archived as files. */
@@ -42,7 +47,7 @@ const char *tables_archived(size_t index) {
       "course",   "users",          "assignments", "revisions",    "earlier_files", "submissions",
       "results",  "rejudges",       "extensions",  "overrides",    "excusals",      "marks",
       "comments", "released_marks", "teams",       "team_members", "audit",         "audit_people",
-      "changes",  "rubric",         "marked"};
+      "changes",  "rubric",         "marked", "platform_accounts", "deliveries"};
   return index < COUNT_OF(NAMES) ? NAMES[index] : NULL;
 }
 

@@ -150,17 +150,28 @@ void backend_start_task(Backend *backend, Task *task, Store *store) {
 }
 
 static void *read_tasks(void *context) {
-  const struct Reader *reader = context;
-  Backend *backend = reader->backend;
-  for (Task *task; (task = channel_await(&backend->reads));)
-    backend_start_task(backend, task, reader->store);
+  struct Reader *reader = context;
+  Error error;
+  for (Task *task; (task = channel_await(reader->tasks));) {
+    if (!reader->store) reader->store = backend_connect(reader->backend, &error);
+    if (reader->store) {
+      backend_start_task(reader->backend, task, reader->store);
+    } else {
+      refusal_set(&task->call.result.refusal, 503, UNAVAILABLE, "%s", error.text);
+      task_reply(task);
+    }
+  }
   return NULL;
 }
 
 static bool start_reader(Backend *backend, Error *error) {
   struct Reader *reader = &backend->readers[backend->reader_count];
-  *reader = (struct Reader){backend, backend_connect(backend, error)};
-  if (!reader->store || !thread_start(&reader->thread, read_tasks, reader, error)) return false;
+  *reader = (struct Reader){backend, .tasks = &backend->platform_calls};
+  if (backend->reader_count < READER_COUNT) {
+    *reader = (struct Reader){backend, backend_connect(backend, error), &backend->reads};
+    if (!reader->store) return false;
+  }
+  if (!thread_start(&reader->thread, read_tasks, reader, error)) return false;
   backend->reader_count++;
   return true;
 }
@@ -168,24 +179,26 @@ static bool start_reader(Backend *backend, Error *error) {
 bool backend_open(Backend *backend, const char *folder, Error *error) {
   *backend = (Backend){.folder = folder,
                        .shared = STORE_SHARED_EMPTY,
-                       .writes.readable = -1,
+                       .platform_calls.readable = -1,
+.writes.readable = -1,
                        .answers.readable = -1,
                        .state = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER}};
   if (!channel_open(&backend->reads, error) || !channel_open(&backend->writes, error) ||
-      !channel_open(&backend->answers, error))
+      !channel_open(&backend->platform_calls, error) || !channel_open(&backend->answers, error))
     return false;
-  while (backend->reader_count < READER_COUNT)
+  while (backend->reader_count < COUNT_OF(backend->readers))
     if (!start_reader(backend, error)) return false;
   return true;
 }
 
 void backend_close(Backend *backend) {
-  for (size_t i = 0; i < backend->reader_count; ++i) channel_put(&backend->reads, NULL);
+  for (size_t i = 0; i < backend->reader_count; ++i) channel_put(backend->readers[i].tasks, NULL);
   for (size_t i = 0; i < backend->reader_count; ++i) pthread_join(backend->readers[i].thread, NULL);
-  for (size_t i = 0; i < READER_COUNT; ++i) store_close(backend->readers[i].store);
+  for (size_t i = 0; i < COUNT_OF(backend->readers); ++i) store_close(backend->readers[i].store);
   while (backend->answers.first)
     free(channel_take(&backend->answers)); /* news that came too late */
   channel_close(&backend->reads);
+  channel_close(&backend->platform_calls);
   channel_close(&backend->writes);
   channel_close(&backend->answers);
   free(backend->new_directory);

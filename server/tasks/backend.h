@@ -16,7 +16,8 @@ typedef struct Directory Directory;
  * letters does not matter. */
 User directory_find(const Directory *directory, KeyKind kind, const char *key);
 
-enum { READER_COUNT = 4 };
+/* Callers are readers too, for the steps that may wait for the school's platform. */
+enum { READER_COUNT = 4, CALLER_COUNT = 4 };
 
 typedef struct {
   ChannelLink link;
@@ -40,13 +41,14 @@ typedef struct {
   const char *folder;
   bool needs_logins; /* in the directory, since a proxy signs people in */
   StoreShared shared;
-  Channel reads, writes;
+  Channel reads, platform_calls, writes;
   Channel answers; /* for the thread that serves HTTP */
   struct Reader {
     void *backend;
-    Store *store;
+    Store *store; /* a caller connects when it is first needed */
+    Channel *tasks;
     pthread_t thread;
-  } readers[READER_COUNT];
+  } readers[READER_COUNT + CALLER_COUNT];
   size_t reader_count;
   _Atomic(Directory *) new_directory; /* until that thread takes it */
   DaemonState state;

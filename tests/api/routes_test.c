@@ -2,7 +2,7 @@
 #include "server/course/operations/operations.h"
 #include "tests/api/exchanges.h"
 #include "tests/release/release_term.h"
-#include "tests/support/course.h"
+#include "tests/support/platform.h"
 
 typedef enum { DISABLED, ANYONE, STRANGER, STUDENT, OBSERVER, ASSISTANT, INSTRUCTOR, ROLES } Who;
 
@@ -16,7 +16,28 @@ typedef struct {
   const char *arguments; /* a staff route's query, or the whole target of any other */
   const char *body;
   FormFile files[5];
+  const char *(*make_body)(Who); /* for one that works only once */
 } Use;
+
+static Service service, platform;
+static const char *tokens[ROLES], *made_token_ids[ROLES];
+
+static const char *invited_form(Who who) {
+  const char *link = cli_ok(&service, "lti invite --url %s --platform %s", service.url, platform.url);
+  return str("%s&registration_token=registering&openid_configuration=%s/configuration&who=%d",
+             strchr(link, '?') + 1, platform.url, who);
+}
+
+static const char *login_form(Who who) { return str("iss=%s&verifier=%040d", platform.url, who); }
+
+static const char *teachers_launch(Who who) {
+  return launch_form(&service, &platform, launch_hint(str("teacher%d", who), TEACHER, ""));
+}
+
+static const char *claim_form(Who who) {
+  const cJSON *asked = launch(&service, &platform, NAMES[who], LEARNER, "").json;
+  return str("id=%s&ticket=%s", text_at(asked, "id"), text_at(asked, "ticket"));
+}
 
 #define OTHER_INI "[assignment]\nname = other\n[problem]\nrounds = 1\ndimension = 1\n"
 #define SHEET "login,team,points\ns2,red,1\ns3,red,2\n"
@@ -115,6 +136,23 @@ static const Use USES[] = {
     {"run solution", STUDENT, "/api/v1/runs?assignment=lab", "broken"},
     {"send solution", STUDENT, "/api/v1/submissions?language=c", "broken"},
 
+    {"lti invite", INSTRUCTOR, "url=SERVICE&platform=PLATFORM"},
+    {"lti register", INSTRUCTOR, "url=SERVICE&issuer=PLATFORM&client-id=1&auth-url=PLATFORM&token-url=PLATFORM&keys-url=PLATFORM"},
+    {"lti registration", ANYONE, "/api/v1/lti/registration", .make_body = invited_form},
+    {"lti keys", ANYONE, "/api/v1/lti/keys"},
+    {"lti login", ANYONE, "/api/v1/lti/login", .make_body = login_form},
+    {"lti launch", ANYONE, "/api/v1/lti/launch", .make_body = teachers_launch},
+    {"lti show", OBSERVER},
+    {"lti connect", INSTRUCTOR, "number=1"},
+    {"lti launch", ANYONE, "/api/v1/lti/launch", .make_body = teachers_launch},
+    {"lti claim", STUDENT, "/api/v1/lti/claim", .make_body = claim_form},
+    {"lti link", INSTRUCTOR, "user=s2&id=id-s2"},
+    {"lti roster", INSTRUCTOR},
+    {"lti grades", INSTRUCTOR},
+    {"lti show", OBSERVER},
+    {"lti rotate", INSTRUCTOR},
+    {"lti remove", INSTRUCTOR},
+
     {"comment remove", ASSISTANT, "comment=1"},
     {"marks hide", INSTRUCTOR},
     {"disqualify", INSTRUCTOR, "submission=1&reason=copied"},
@@ -124,12 +162,14 @@ static const Use USES[] = {
 };
 // clang-format on
 
-static Service service;
-static const char *tokens[ROLES], *made_token_ids[ROLES];
-
 static const char *replaced(const char *text, const char *mark, const char *with) {
   const char *found = text ? strstr(text, mark) : NULL;
   return found ? str("%.*s%s%s", (int)(found - text), text, with, found + strlen(mark)) : text;
+}
+
+static const char *with_addresses(const char *query) {
+  while (platform.url && strstr(query, "PLATFORM")) query = replaced(query, "PLATFORM", platform.url);
+  return replaced(query, "SERVICE", service.url);
 }
 
 /* A staff route is asked by POST. */
@@ -142,7 +182,7 @@ static Question question_of(const Use *use, Who who) {
                       replaced(use->arguments, "TOKEN", id ? id : "1"),
                       replaced(use->body, "WHO", NAMES[who])};
   return (Question){
-      "POST", str("%s?%s", operation_path(operation).text, use->arguments ? use->arguments : ""),
+      "POST", str("%s?%s", operation_path(operation).text, use->arguments ? with_addresses(use->arguments) : ""),
       NULL, use->files};
 }
 
@@ -199,12 +239,13 @@ static void try_the_others(const Use *use) {
   const Operation *operation = operation_find(use->operation);
   const bool is_change = !operation->route && operation->write;
   for (Who who = use->lowest; who < ROLES; ++who) {
-    const Question question = question_of(use, who);
+    Question question = question_of(use, who);
+    if (use->make_body) question.body = use->make_body(who);
     const Answer answer =
         assert_done(who, is_change ? with_argument(question, "dry-run=1") : question);
     if (is_staff_read(use)) assert_done(who, as_get(question));
     if (operation->is_export) assert_audited(use, who);
-    if (operation->route && operation->gives_tokens)
+    if (strcmp(use->operation, "make token") == 0)
       made_token_ids[who] = text_at(answer.json, "id");
   }
   if (is_change) {
@@ -226,6 +267,7 @@ static void start_course(void) {
   cli_ok(&service, "user disable disabled");
   cli_ok(&service, "roster import %s", write_temp("roster.csv", "login\ns2\ns3\n"));
   service_start(&service);
+  platform = platform_start();
   graded(&service, tokens[STUDENT], EXAMPLE);
   graded(&service, tokens[STUDENT], "examples/starter.c");
   hand_in(&service, "s2", hours_from_now(0), EXAMPLE);

@@ -21,6 +21,8 @@ START_TEST(every_file_of_the_pages_is_served) {
   ck_assert_ptr_nonnull(etag);
   const char *known = str("-H 'If-None-Match: %.34s'", etag + strlen("ETag: "));
   ck_assert_int_eq(curl(&service, NULL, "/", known).status, 304);
+  const char *as_apache_has_it = str("-H 'If-None-Match: %.33s-gzip\"'", etag + strlen("ETag: "));
+  ck_assert_int_eq(curl(&service, NULL, "/", as_apache_has_it).status, 304);
   ck_assert_int_eq(curl(&service, NULL, "/pages/main.js", known).status, 200);
   assert_refused(get(&service, NULL, "/pages/tsconfig.json"), 404, "no such file");
   service_stop(&service);

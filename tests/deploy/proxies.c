@@ -81,14 +81,16 @@ static const char *school_accounts(void) {
   return file;
 }
 
-/* Answers as oauth2-proxy does: 401, or the login in a header. */
+/* Answers as oauth2-proxy does: 401, or the login in a header, with large cookies. */
 static const char *school_server(void) {
   write_temp("welcome", "Welcome");
   return str(
       "server { listen unix:%s; auth_basic school; auth_basic_user_file %s; root %s;\n"
       "add_header X-Auth-Request-Email $remote_user; default_type text/plain; try_files /welcome "
-      "=500; }",
-      temp("school-socket"), school_accounts(), temp(""));
+      "=500;\n"
+      "set $part %03000d; add_header Set-Cookie a=$part$part$part;\n"
+      "location = /oauth2/start { return 302 https://school.test/?back=$http_x_auth_request_redirect; } }",
+      temp("school-socket"), school_accounts(), temp(""), 0);
 }
 
 /* Makes the edits that sign-in.conf asks for. */

@@ -54,6 +54,12 @@ static void assert_impostor_is_not_asked(Service *daemon, const Service *proxy, 
   service_stop(daemon);
 }
 
+static void assert_platform_and_monitor_pass(const Service *proxy, const char *root) {
+  assert_at(get(proxy, NULL, str("%s/api/v1/lti/keys", root)).json, "keys", "[]");
+  assert_at(get(proxy, NULL, str("%s/healthz", root)).json, "error.code", "unavailable");
+  assert_says(curl(proxy, NULL, str("%s/lti", root), "-d iss=x").body, "aXNzPXg=");
+}
+
 START_TEST(only_the_school_says_who_is_signed_in) {
   const char *root = PROXIES[_i].root, *me = str("%s/api/v1/me", root);
   Service daemon = {.options = str("--workers 0 %s", trusting_options_with_tls())};
@@ -64,6 +70,10 @@ START_TEST(only_the_school_says_who_is_signed_in) {
                                               : start_nginx_with_sign_in(root, &daemon);
   assert_at(curl(&proxy, NULL, me, AS("bo")).json, "signed_in_by", "proxy");
   assert_forgeries_fail(&proxy, me, PROXIES[_i].challenge);
+  assert_platform_and_monitor_pass(&proxy, root);
+  if (!PROXIES[_i].is_apache)
+    assert_says(get(&proxy, NULL, str("%s?a=1&b=2", me)).headers, str("back=%s?a=1&b=2", me));
+  assert_error(curl(&daemon, NULL, "/api/v1/me", "--insecure -H 'X-Attnjudge-Signed-In: 1' -H 'X-Attnjudge-Secret: " PROXY_SECRET "'"), 403, "no_login");
   assert_own_token_works(&proxy, root);
   sh_ok("yes | head -c %d >%s", 2 << 20, temp("large.c"));
   assert_refused(curl(&proxy, NULL, str("%s/api/v1/submissions", root),

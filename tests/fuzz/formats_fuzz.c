@@ -11,7 +11,7 @@ static void read_as_source(Bytes bytes, const char *string) {
   Error error;
   AUTO_TEXT Text decoded = {0}, clean = {0};
   const bool fine = source_check(bytes, &error) == SOURCE_FINE;
-  require(text_decode(bytes, &decoded, &error) || !fine);
+  require(source_decode(bytes, &decoded, &error) || !fine);
   require(!strpbrk(source_file_name(string, source_language(string, bytes)).text, "/\\\"\n"));
   text_add_clean(&clean, bytes.start, bytes_size(bytes));
   require(utf8_is_valid(text_string(&clean), clean.length) &&

@@ -216,6 +216,15 @@ static const char *const WRITING_CALLS[][2] = {
     {"team import", "rows.csv"},
     {"user erase", "s5"},
     {"lab add", "layer-norm"},
+    {"lti invite", "--url https://judge.test --platform https://school.test"},
+    {"lti connect", "2"},
+    {"lti connect", "1"},
+    {"lti roster", ""},
+    {"lti link", "s2 id-s2"},
+    {"lti grades", "--assignment lab"},
+    {"lti rotate", ""},
+    {"lti remove", ""},
+    {"lti register", "--url https://a.test --issuer b --client-id c --auth-url https://b.test --token-url https://b.test --keys-url https://b.test"},
 };
 
 START_TEST(a_dry_run_stores_nothing) {

@@ -20,7 +20,7 @@ static const char *const REFUSED[][2] = {
     {NAMED "nonsense", "3: this is neither"},
     {NAMED "languages = c, rust", "3: 'rust' is no language"},
     {NAMED "[limits]\ncalls = 1.5", "4: calls must be a whole number"},
-    {NAMED "[score]\ncycle_cap = 1,25", "4: cycle_cap must be a number"},
+    {NAMED "[score]\ncycle_cap = 1,250", "4: the comma in '1,250' could mark thousands"},
     {NAMED "[grading]\npoints = nan", "4: points must be a number"},
     {NAMED "[grading]\nlate_penalty = 0.1", "4: late_penalty must be a percentage"},
     {NAMED "[schedule]\ntimezone = Mars/Olympus", "4: there is no time zone"},

@@ -27,6 +27,18 @@ static const struct {
     {"2027-03-13 23:59", NEW_YORK, AS_DEADLINE, "2027-03-14T04:59:59Z"},
     {"2027-03-14 23:59", NEW_YORK, AS_DEADLINE, "2027-03-15T03:59:59Z"},
     {"2027-01-25 23:59:10", "Asia/Kolkata", AS_DEADLINE, "2027-01-25T18:29:10Z"},
+    {"2027-1-5", NEW_YORK, AS_DEADLINE, "2027-01-06T04:59:59Z"},
+    {"2027-1-5", NEW_YORK, AS_OPENING, "2027-01-05T05:00:00Z"},
+    {"2027-01-25 24:00", NEW_YORK, AS_DEADLINE, "2027-01-26T04:59:59Z"},
+    {"2027-01-25T24:00:00Z", "", AS_OPENING, "2027-01-26T00:00:00Z"},
+    {"2027-01-25 11:59\u202fPM", NEW_YORK, AS_DEADLINE, "2027-01-26T04:59:59Z"},
+    {"2027/01/25 12:30am UTC", NEW_YORK, AS_MOMENT, "2027-01-25T00:30:00Z"},
+    {"Monday, January 25th, 2027 at 5 p.m. EST", NEW_YORK, AS_MOMENT, "2027-01-25T22:00:00Z"},
+    {"25 Sept. 2027 noon Europe/Berlin", "", AS_MOMENT, "2027-09-25T10:00:00Z"},
+    {"1/25/2027 9:00 GMT+8", "", AS_MOMENT, "2027-01-25T01:00:00Z"},
+    {"25/1/2027 9:00 +05:30", "", AS_MOMENT, "2027-01-25T03:30:00Z"},
+    {"1.2.2027 UTC", "", AS_DEADLINE, "2027-02-01T23:59:59Z"},
+    {"2027-11-07 01:30 EDT", NEW_YORK, AS_MOMENT, "2027-11-07T05:30:00Z"},
     {"2028-02-29t12:00:00.75z", "", AS_MOMENT, "2028-02-29T12:00:00Z"},
 };
 
@@ -44,11 +56,33 @@ static const char *const REFUSED[][3] = {
     {"2027-04-04 01:45", "Australia/Lord_Howe", "ambiguous"},
     {"2027-01-25 23:59", "", "no timezone"},
     {"2027-02-29 10:00", NEW_YORK, "not a time"},
-    {"2027-01-25 24:00", NEW_YORK, "not a time"},
-    {"2027-01-25 11:59 PM", NEW_YORK, "not a time"},
-    {"2027-01-25", NEW_YORK, "not a time"},
-    {"01/02/2027 10:00", NEW_YORK, "not a time"},
+    {"2027-01-25 24:01", NEW_YORK, "not a time"},
+    {"2027-01-25 13:00 PM", NEW_YORK, "not a time"},
+    {"2027-01-25 17", NEW_YORK, "not a time"},
+    {"2027-01-25 10:00:60", NEW_YORK, "not a time"},
+    {"2027-01-255", NEW_YORK, "not a time"},
+    {"27-01-25", NEW_YORK, "not a time"},
+    {"Jan 25", NEW_YORK, "not a time"},
+    {"01/02/2027 10:00", NEW_YORK, "day or the month"},
+    {"Friday 2027-01-25", NEW_YORK, "day of the week"},
+    {"2027-01-25 12am", NEW_YORK, "start or the end"},
+    {"2027-01-25 midnight", NEW_YORK, "start or the end"},
+    {"2027-07-01 10:00 EST", NEW_YORK, "not the zone in force"},
+    {"2027-07-01 10:00 Mars/Base", NEW_YORK, "no time zone"},
 };
+
+START_TEST(lengths_are_read_in_words) {
+  static const char *const LENGTHS[][2] = {
+      {"2D", "2 0"},       {"36 Hours", "0 36"}, {"a week", "7 0"}, {"1d12h", "1 12"},
+      {"1.5 days", "1 12"}, {"Two days and 3 hrs", "2 3"}, {"2", "no"}, {"90 minutes", "no"},
+      {"-2d", "no"},       {"0d", "no"},         {"1.5h", "no"},    {"2 dogs", "no"}};
+  for (size_t i = 0; i < COUNT_OF(LENGTHS); ++i) {
+    Length length;
+    const bool is_read = length_parse(LENGTHS[i][0], &length);
+    ck_assert_str_eq(is_read ? str("%lld %lld", (long long)length.days, (long long)length.hours) : "no", LENGTHS[i][1]);
+  }
+}
+END_TEST
 
 START_TEST(doubtful_times_are_refused) {
   int64_t seconds;
@@ -80,6 +114,7 @@ END_TEST
 
 SUITE("server/times") {
   tcase_add_loop_test(tests, times_are_read_on_both_sides_of_each_change, 0, COUNT_OF(READ));
+  tcase_add_test(tests, lengths_are_read_in_words);
   tcase_add_loop_test(tests, doubtful_times_are_refused, 0, COUNT_OF(REFUSED));
   tcase_add_test(tests, a_late_day_is_24_hours_or_a_day_on_the_clock);
 }

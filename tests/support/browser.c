@@ -9,7 +9,7 @@
 #include "tests/support/client.h"
 
 /* Only a failing test waits this long. It ends before the test's timeout, to show the page. */
-enum { PATIENCE_MILLISECONDS = 12000 };
+enum { PATIENCE_MILLISECONDS = 90000 };
 
 /* Chromium without the browser's own windows and services, which take seconds to start. */
 #define BINARY "/usr/bin/chromium-headless-shell"
@@ -19,7 +19,8 @@ enum { PATIENCE_MILLISECONDS = 12000 };
   "'--headless', '--disable-gpu', '--disable-quic', '--no-first-run', "      \
   "'--disable-background-networking', '--disable-component-update', "        \
   "'--disable-sync', '--disable-dev-shm-usage', '--remote-debugging-pipe', " \
-  "'--no-proxy-server', '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'"
+  "'--test-third-party-cookie-phaseout', '--no-proxy-server', " \
+  "'--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE 127.0.0.2'"
 
 #define HELPERS                                                         \
   "const one = (selector) => document.querySelector(selector);"         \
@@ -92,7 +93,7 @@ static bool try_driver(Service *driver) {
 }
 
 void browser_start(Browser *browser) {
-  *browser = (Browser){.session = "/session"};
+  *browser = (Browser){.session = "/session", .known_tabs = ""};
   AWAIT(try_driver(&browser->driver));
   const char *wishes =
       str("{'capabilities': {'alwaysMatch': {'goog:loggingPrefs': {'browser': 'WARNING'},"
@@ -156,6 +157,26 @@ const char *browser_switch_tab(Browser *browser, const char *handle) {
 const char *browser_open_tab(Browser *browser) {
   return browser_switch_tab(browser, text_at(command(browser, "/window/new", "{}"), "handle"));
 }
+
+static const char *find_new_tab(Browser *browser) {
+  const cJSON *handle;
+  const char *own = text_at(get(&browser->driver, NULL, str("%s/window", browser->session)).json, "value");
+  browser->known_tabs = str("%s %s", browser->known_tabs, own);
+  const Answer all = get(&browser->driver, NULL, str("%s/window/handles", browser->session));
+  cJSON_ArrayForEach(handle, at(all.json, "value")) {
+    if (!strstr(browser->known_tabs, handle->valuestring)) return handle->valuestring;
+  }
+  return NULL;
+}
+
+const char *browser_follow_new_tab(Browser *browser) {
+  const char *handle;
+  AWAIT((handle = find_new_tab(browser)));
+  browser->known_tabs = str("%s %s", browser->known_tabs, handle);
+  return browser_switch_tab(browser, handle);
+}
+
+void browser_enter_frame(Browser *browser) { command(browser, "/frame", "{\"id\": 0}"); }
 
 const char *browser_eval(Browser *browser, const char *expression) {
   const char *script = quoted(str(HELPERS "return %s;", expression));

@@ -14,6 +14,7 @@
 typedef struct {
   Service driver;
   const char *session;
+  const char *known_tabs; /* that browser_follow_new_tab has seen */
 } Browser;
 
 /* Says so unless ALL_SUITES is set; the caller then adds no test. */
@@ -30,6 +31,11 @@ void browser_set_timezone(Browser *browser, const char *zone);
 /* Each makes another tab the current one, and gives the handle of the one that was. */
 const char *browser_open_tab(Browser *browser);
 const char *browser_switch_tab(Browser *browser, const char *handle);
+
+/* Likewise for the one that the page has just opened. */
+const char *browser_follow_new_tab(Browser *browser);
+/* Its first frame stands for the page, until the next visit. */
+void browser_enter_frame(Browser *browser);
 
 /* The value of a JavaScript expression, as text_at gives it. In it, one(selector) is an element
  * or null, all(selector) is an array of them, and texts(selector) is their texts joined by |. */

@@ -37,8 +37,8 @@ void service_start(Service *service) {
   fill_defaults(service);
   const char *out = write_temp(str("%s.ready", file_base_name(service->data)), "");
   service->pid =
-      start_background(str("%s serve --listen 127.0.0.1:0 --data %s %s", service->call,
-                           service->data, service->options ? service->options : "--workers 2"),
+      start_background(str("%s serve --listen 127.0.0.1:%d --data %s %s", service->call,
+                           service->keeps_port ? service->port : 0, service->data, service->options ? service->options : "--workers 2"),
                        out, log_path(service));
   for (; !strchr(read_file(out), '\n'); pause_briefly())
     ck_assert_msg(waitpid(service->pid, NULL, WNOHANG) == 0, "the daemon did not start: %.2000s",

@@ -17,6 +17,7 @@
 typedef struct {
   const char *options; /* for `serve`; by default two workers */
   bool as_ordinary_user;
+  bool keeps_port;  /* when it is started again */
   const char *data; /* by default temp("home/data") */
   const char *call; /* by default program(as_ordinary_user) */
   /* service_start fills in the rest. */

@@ -13,7 +13,7 @@ Schedule schedule_for(Store *store, const Assignment *assignment, const User *us
 typedef struct {
   Assignment assignment;
   Grant grant;
-  int64_t days, hours;
+  Length length;
   bool only_gives;
 } ExtensionRequest;
 
@@ -32,12 +32,9 @@ static bool read_until(Call *call, const char *text, ExtensionRequest *asked) {
 }
 
 static bool read_length(Call *call, const char *text, ExtensionRequest *asked) {
-  char *unit;
-  const long long count = *text >= '1' && *text <= '9' ? strtoll(text, &unit, 10) : 0;
-  if (count > 0 && count <= MOST_LATE_DAYS && strcmp(unit, "d") == 0) asked->days = count;
-  if (count > 0 && count <= 24 * MOST_LATE_DAYS && strcmp(unit, "h") == 0) asked->hours = count;
-  return asked->days || asked->hours ||
-         deny_argument(call, ARGUMENT("by") " needs whole days or hours, such as 2d or 12h, up to "
+  Length *length = &asked->length;
+  return (length_parse(text, length) && 24 * length->days + length->hours <= 24 * MOST_LATE_DAYS) ||
+         deny_argument(call, ARGUMENT("by") " needs weeks, days or whole hours, such as 2d or 12 hours, up to "
                        "a year; not '%s'", phrase_clean_string(text).text);
 }
 
@@ -76,13 +73,13 @@ static Grant longer_grant(Call *call, const Assignment *assignment, const User *
 
 static Grant grant_for(Call *call, const ExtensionRequest *asked, const User *user) {
   const Assignment *assignment = &asked->assignment;
-  if (!asked->days && !asked->hours)
+  if (!asked->length.days && !asked->length.hours)
     return asked->only_gives ? longer_grant(call, assignment, user, asked->grant) : asked->grant;
   Grant grant = extensions_find(call->store, (Enrolment){assignment->id, user->id});
   if (!grant.until)
     grant = (Grant){schedule_deadline(&assignment->schedule), assignment->schedule.closes};
-  grant.days += asked->days;
-  grant.hours += asked->hours;
+  grant.days += asked->length.days;
+  grant.hours += asked->length.hours;
   return grant;
 }
 
@@ -148,7 +145,7 @@ static bool check_undo(Call *call, const Assignment *assignment, const Users *st
 
 static void sum_up_extension(Call *call, const ExtensionRequest *asked) {
   const char *zone = asked->assignment.schedule.timezone, *name = asked->assignment.name;
-  if (asked->days || asked->hours) {
+  if (asked->length.days || asked->length.hours) {
     call_sum_up(call, "'%s' is now due for them %s later than it was", name,
                 call_argument(call, "by"));
   } else if (!asked->grant.until) {

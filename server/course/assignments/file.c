@@ -1,8 +1,10 @@
 #include "server/course/assignments/file.h"
 
+#include <glib.h>
 #include <ini.h>
 #include <strings.h>
 
+#include "base/encoding.h"
 #include "grader/job/cases.h"
 #include "server/course/times.h"
 
@@ -76,14 +78,16 @@ static char *next_line(char *buffer, int size, void *context) {
   reader->rest = start + length + (start[length] == '\n');
   reader->number++;
   reader->line = phrase("%.*s", length, start);
-  format_into(buffer, (size_t)size, "%s", reader->line.text);
+  Phrase plain = reader->line;
+  make_spaces_plain(plain.text, strlen(plain.text));
+  format_into(buffer, (size_t)size, "%s", g_strchug(plain.text));
   if (length <= size - 2 || *start == ';' || *start == '#') return buffer;
   reader->has_failed = true;
   error_set(reader->error, "the line is too long; keep it under %d bytes", size - 2);
   return NULL;
 }
 
-/* A value that is quoted as a whole may hold " ;", where inih has cut it. */
+/* A value that is quoted as a whole may hold " ;", where inih has cut it, and no-break spaces. */
 static Phrase unquote(const char *line, const char *value) {
   const char *open = *value == '"' || *value == '\'' ? strchr(line, *value) : NULL;
   const char *close = open ? strchr(open + 1, *open) : NULL;

@@ -68,6 +68,8 @@ static Phrase show_audience(const void *member) {
 /* A bare 10 or 0.1 could mean either, so the sign is required. */
 static bool parse_percent(const Key *key, const char *text, void *file, Error *error) {
   char *end;
+  const Phrase plain = number_with_point(text);
+  text = plain.text;
   const double percent = strtod(text, &end);
   const bool has_sign = strcmp(end + strspn(end, " "), "%") == 0 || (!*end && percent == 0);
   *(double *)key_member(key, file) = percent / 100;
@@ -141,7 +143,7 @@ static const Key KEYS[] = {
     {"assignment", "leaderboard", &KEY_AUDIENCE, AT(assignment.needs_token)},
     {"problem", "reference", &KEY_TEXT, TEXT_AT(texts[TEXT_REFERENCE].name)},
     {"schedule", "timezone", &KEY_ZONE, TEXT_AT(assignment.schedule.timezone)},
-    {"schedule", "opens", &KEY_TIME, AT(assignment.schedule.opens), AS_MOMENT},
+    {"schedule", "opens", &KEY_TIME, AT(assignment.schedule.opens), AS_OPENING},
     {"schedule", "due", &KEY_TIME, AT(assignment.schedule.due), AS_DEADLINE},
     {"schedule", "closes", &KEY_TIME, AT(assignment.schedule.closes), AS_DEADLINE},
     {"schedule", "freeze", &KEY_TIME, AT(assignment.schedule.freeze), AS_MOMENT},

@@ -55,8 +55,7 @@ static void note_if_open(Call *call, const Assignment *assignment) {
     call_note(call, "still open: '%s' has no closing time", assignment->name);
 }
 
-/* What could make a grade wrong or surprising. */
-static void note_doubts(Call *call, const Assignment *assignment, const ClassGrades *class) {
+void note_doubts(Call *call, const Assignment *assignment, const ClassGrades *class) {
   Rejudge open;
   for (size_t i = 0; i < class->count; ++i) {
     const User *student = &class->students[i];
@@ -163,7 +162,7 @@ static void fill_excused(Call *call, const Person *person, const char *old, Fill
     call_note(call, "overwrote: %s had %s, and is now excused", person->login, old);
 }
 
-static void fill_points(Call *call, const Person *person, const char *old, double points,
+static void fill_points(Call *call, const Person *person, const char *old, double points, double most,
                         Filling *filling) {
   double number;
   const bool is_same =
@@ -171,9 +170,11 @@ static void fill_points(Call *call, const Person *person, const char *old, doubl
   if (!is_no_grade(old) && !is_same)
     call_note(call, "overwrote: %s had %s, and now has %.2f", person->login, old, points);
   filling_set(filling, person->row, points);
+  if (filling->book->columns.is_moodle && points > most)
+    call_note(call, "above: %s has %.2f points, which Moodle cuts to the column's maximum without a word", person->login, points);
 }
 
-static void fill_row(Call *call, const ClassGrades *class, const Person *person, Filling *filling) {
+static void fill_row(Call *call, const ClassGrades *class, const Person *person, double most, Filling *filling) {
   const Sheet *sheet = &filling->book->sheet;
   const Grade *grade = class_grades_find(class, person->login);
   if (!grade) {
@@ -191,7 +192,7 @@ static void fill_row(Call *call, const ClassGrades *class, const Person *person,
   } else if (grade->is_excused) {
     fill_excused(call, person, old, filling);
   } else {
-    fill_points(call, person, old, grade->points, filling);
+    fill_points(call, person, old, grade->points, most, filling);
   }
 }
 
@@ -213,6 +214,10 @@ static void note_column(Call *call, const Assignment *assignment, const Filling 
   if (filling->is_guessed)
     call_note(call, "columns: filled '%s'; if that is wrong, name another with " ARGUMENT("column"),
               phrase_clean_string(gradebook_heading(filling->book, filling->column)).text);
+  if (filling_is_read_only(filling))
+    call_note(call, "read-only: Canvas works out '%s' by itself, and ignores it in an upload; name an "
+                    "assignment's column with " ARGUMENT("column"),
+              phrase_clean_string(gradebook_heading(filling->book, filling->column)).text);
   if (filling_maximum(filling, &most) && most != assignment->grading.points)
     call_note(call, "%s is %g in the gradebook, but %g here; the points are not scaled",
               filling->book->points_possible ? "Points Possible" : "the column's maximum", most,
@@ -230,13 +235,14 @@ static bool write_into_gradebook(Call *call, const Assignment *assignment,
                      column ? column : assignment->name, &error))
     return deny(call, 400, "bad_gradebook", "%s", error.text);
   note_column(call, assignment, &filling);
-  for (size_t i = 0; i < book.people_count; ++i) fill_row(call, class, &book.people[i], &filling);
+  double most;
+  if (!filling_maximum(&filling, &most)) most = assignment->grading.points;
+  for (size_t i = 0; i < book.people_count; ++i) fill_row(call, class, &book.people[i], most, &filling);
   note_missing_rows(call, class, &book);
   return filling_finish(&filling, call_body(call, BODY_CSV)) || deny_memory(call);
 }
 
-/* A gradebook would show them to the students. */
-static void leave_out_unreleased(Call *call, const Assignment *assignment, ClassGrades *class) {
+void leave_out_unreleased(Call *call, const Assignment *assignment, ClassGrades *class) {
   if (marks_are_released(call->store, assignment->id)) return;
   size_t marked = 0;
   for (size_t i = 0; i < class->count; ++i) {
@@ -247,9 +253,9 @@ static void leave_out_unreleased(Call *call, const Assignment *assignment, Class
   }
   if (marked)
     call_note(call,
-              "unreleased: the marks of %zu student%s are left out until " OPERATION(
-                  "marks release") "; " ARGUMENT("unreleased") " counts them now",
-              marked, marked == 1 ? "" : "s");
+              "unreleased: the marks of %zu student%s are left out until " OPERATION("marks release") "%s",
+              marked, marked == 1 ? "" : "s",
+              call->operation->is_export ? "; " ARGUMENT("unreleased") " counts them now" : "");
 }
 
 bool export_grades(Call *call) {

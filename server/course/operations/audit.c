@@ -22,12 +22,12 @@ void audit_link_people(Call *call) {
 
 void audit_write_entry(Call *call) {
   AUTO_TEXT Text action = {0};
-  text_add_bytes(&action, text_bytes(&call->line));
+  text_add_string(&action, call->line.length ? call->line.bytes : call->operation->signature.name);
   if (call->summary.length) text_add_string(&action, " -> ");
   wording_spell(text_string(&call->summary), PLAIN_SPELLING, &action);
   if (action.failed) store_fail(call->store, "out of memory");
   audit_add(call->store, &(AuditEntry){.done_at = call->now,
-                                       .actor = call_actor_name(call),
+                                       .actor = *call_actor_name(call) ? call_actor_name(call) : "the platform",
                                        .actor_id = call->user.id,
                                        .operation = call->operation->signature.name,
                                        .action = text_string(&action)});

@@ -114,7 +114,10 @@ static void describe_value(const Parameter *parameter, cJSON *schema) {
                   kind == KIND_FLAG      ? "boolean"
                   : kind == KIND_INTEGER ? "integer"
                                          : "string");
-  if (is_a_file(parameter)) json_add_string(schema, "contentMediaType", "application/octet-stream");
+  if (is_a_file(parameter)) {
+    json_add_string(schema, "contentMediaType", "application/octet-stream");
+    json_add_string(schema, "format", "binary"); /* by which most generators know an upload */
+  }
   if (kind == KIND_FORMAT)
     json_add(schema, "enum", cJSON_CreateStringArray((const char *[]){"json", "text"}, 2));
   if (kind != KIND_INTEGER) return;

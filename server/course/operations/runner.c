@@ -108,6 +108,7 @@ static bool change_course(Call *call) {
     if (!check_revision(call) || !matches_rehearsal(call)) return false;
     call->result.revision = call->audit_id + (call->mode == MODE_REAL);
   }
+  if (!is_by_staff && call->is_noteworthy) audit_write_entry(call);
   if (call->progress || call->mode != MODE_REAL) return true;
   close_summary(call);
   receipt_keep(call);

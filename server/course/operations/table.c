@@ -2,6 +2,7 @@
  * is for instructors. */
 #include "server/course/operations/operations.h"
 #include "server/course/people/people.h"
+#include "server/course/platform/platform.h"
 #include "server/course/term/term.h"
 #include "server/gradebook/given.h"
 
@@ -30,6 +31,9 @@ enum { MOST_WAIT_SECONDS = 120, LARGEST_PAGE = 10000 };
 #define FILTERS {"status", "NAME", "only those with this status, such as fault"}, \
                 {"code", "CODE", "only those whose first diagnostic has this code"}, SECTION_PARAMETER
 #define REJUDGE_SCOPE ASSIGNMENT_PARAMETER, {"user", "NAME", "only this user's"}, {"submission", "ID", "only this one"}
+#define NEEDED(name, placeholder, help) {name, placeholder, help, .is_required = true}
+#define OWN_URL NEEDED("url", "URL", "where attnjudge's pages are, as browsers and the platform reach them")
+#define FORM {"form", "FORM", "what the platform sent, URL-encoded", .position = AS_BODY}
 #define REJUDGE_ID {"rejudge", "ID", "the one that was started", KIND_INTEGER, .most = INT64_MAX}
 
 const Operation OPERATIONS[] = {
@@ -241,7 +245,35 @@ const Operation OPERATIONS[] = {
     {{"term new", "Note that the next term was started", {OPERAND("folder", "DIR")}},
      .write = note_next_term, .is_a_part = true, .is_local = true},
 
-    {{"status", "Show the queue, and which workers are alive", {FORMAT_PARAMETER}},
+    {{"lti invite", "Print a link by which a learning platform registers attnjudge by itself",
+      {OWN_URL, NEEDED("platform", "URL", "the platform's address")}},
+     .read = make_signing_key, .write = invite_platform, .gives_tokens = true},
+    {{"lti register", "Register a learning platform by its details",
+      {OWN_URL, NEEDED("issuer", "ID", "the platform's own id"), NEEDED("client-id", "ID", "the id that it gave attnjudge"),
+       NEEDED("auth-url", "URL", "its OpenID Connect authentication endpoint"), NEEDED("token-url", "URL", "its access token endpoint"),
+       NEEDED("keys-url", "URL", "its public keys"), {"token-audience", "ID", "if it names one; by default the token URL"}}},
+     .read = make_signing_key, .write = register_platform},
+    {{"lti connect", "Make one of the platform's courses this one, by the number that its launch showed",
+      {{"number", "N", .kind = KIND_INTEGER, .position = AS_OPERAND, .least = 1, .most = INT64_MAX}}},
+     .write = connect_course},
+    {{"lti show", "Show the platform, its courses that have launched, and grades that have not arrived", {FORMAT_PARAMETER}},
+     FOR_OBSERVERS, .read = show_platform},
+    {{"lti roster", "Add the members of the platform's course",
+      {FLAG("link", "take a student with the login or email of one here for that user")}},
+     .read = fetch_members, .write = admit_members, .calls_platform = true},
+    {{"lti link", "Let a person on the platform launch as this user",
+      {OPERAND("user", "USER"), UNDO, {"id", "ID", .position = AS_OPERAND, .may_be_left_out = true}}},
+     .write = link_account},
+    {{"lti grades", "Send an assignment's grades, as students see them, to the platform's gradebook",
+      {ASSIGNMENT_PARAMETER, FLAG("overwrite", "also replace grades that were set there")}},
+     .read = fetch_results, .write = queue_grades, .calls_platform = true},
+    {{"lti rotate", "Replace the key with which attnjudge signs", {FLAG("at-once", "withdraw the old one now, as after a leak")}},
+     .read = make_signing_key, .write = rotate_key},
+    {{"lti remove", "Forget the platform, and who is who on it"}, .write = remove_platform},
+    {{"lti deliver", "Try the grades that wait for the platform"},
+     FOR_ANYONE, .read = send_grades, .write = conclude_deliveries, .calls_platform = true, .is_a_part = true, .is_local = true},
+
+{{"status", "Show the queue, and which workers are alive", {FORMAT_PARAMETER}},
      FOR_OBSERVERS, .read = show_status, .tells_of_daemon = true},
 
     {{"health", "Say whether the service can store and grade"},
@@ -258,6 +290,17 @@ const Operation OPERATIONS[] = {
     {{"leaderboard", "Rank each student's best submission",
       {ASSIGNMENT_PARAMETER, PAGE, FORMAT_PARAMETER, SECTION("for a TA: only this section's rows")}},
      FOR_ANYONE, "GET /api/v1/leaderboard", .read = show_leaderboard, .is_shared = true},
+    {{"lti keys", "Give the public keys with which attnjudge signs"},
+     FOR_ANYONE, "GET " KEYS_PATH, .read = give_public_keys, .is_shared = true},
+    {{"lti registration", "Register the platform that follows an invitation", {FORM}},
+     FOR_ANYONE, "POST /api/v1/lti/registration", .read = fetch_registration, .write = store_registration, .calls_platform = true},
+    {{"lti login", "Begin a launch, and give the platform's address for it", {FORM}},
+     FOR_ANYONE, "POST /api/v1/lti/login", .read = start_login},
+    {{"lti launch", "Check a launch, and sign its person in or offer them the assignments", {FORM}},
+     FOR_ANYONE, "POST /api/v1/lti/launch", .read = check_launch, .write = admit_launch,
+     .after_commit = refuse_failed_launch, .calls_platform = true, .gives_tokens = true},
+    {{"lti claim", "Link one's account to the person of a launch", {FORM}},
+     FOR_USERS, "POST /api/v1/lti/claim", .write = claim_account},
     {{"me", "Show one's own deadlines, quota and points"},
      FOR_USERS, "GET /api/v1/me", .read = show_own_grades},
     {{"my nickname", "Change what other students see of oneself", {{"nickname", "NICKNAME", .position = AS_BODY}}},

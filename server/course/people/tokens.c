@@ -43,7 +43,7 @@ bool make_own_token(Call *call) {
   const Token token = token_for(call->user.name, call->token_seed);
   StoredToken made = {.user_id = call->user.id,
                       .hash = token_hash(token.text),
-                      .made_with = maker.id,
+                      .made_with = maker.expires_at ? 0 : maker.id, /* it outlasts a launch */
                       .created_at = call->now};
   FORMAT(made.name, "%s", name);
   tokens_add(call->store, &made);

@@ -28,7 +28,7 @@ static bool is_name(const Token *token) {
 Hash text_hash(Bytes source) {
   AUTO_TEXT Text decoded = {0}, plain = {0};
   Error ignored;
-  if (!text_decode(source, &decoded, &ignored)) return (Hash){""};
+  if (!source_decode(source, &decoded, &ignored)) return (Hash){""};
   AUTO_TOKENS Tokens tokens = tokens_of(text_bytes(&decoded), WITH_DIRECTIVES);
   for (size_t i = 1; i <= tokens.count; ++i) {
     if (!is_name(&tokens.items[i])) text_add_bytes(&plain, tokens.items[i].text);

@@ -39,7 +39,7 @@ void view_report_text(Bytes report, const char *file_name, Bytes source, const c
   AUTO_FREE Report *decoded = report_decode(report);
   AUTO_TEXT Text text = {0};
   Error ignored; /* then the report only lacks its quotations */
-  text_decode(source, &text, &ignored);
+  source_decode(source, &text, &ignored);
   if (decoded)
     report_write_text(decoded, (Listing){file_name, text_string(&text), text.length, shown_case},
                       out);
@@ -288,5 +288,5 @@ void submission_source_text(Store *store, int64_t id, Text *out) {
   AUTO_TEXT Text sent = {0};
   Error error;
   submissions_source(store, id, &sent);
-  if (!text_decode(text_bytes(&sent), out, &error)) store_fail(store, "%s", error.text);
+  if (!source_decode(text_bytes(&sent), out, &error)) store_fail(store, "%s", error.text);
 }

@@ -83,6 +83,7 @@ export function fromTo(from, to, format) {
 
 /** @type {Record<string, string>} where a field's own name would not say it */
 const FIELDS = {
+  "grade.platform": "Points on the platform", "platform.course": "Course on the platform",
   "grade.points": "Points", "grade.earned": "Points without the override",
   "grade.late_days": "Late days spent", "rubric.name": "Name of", "rubric.points": "Points of",
   "schedule.timezone": "Time zone", timezone: "Time zone", "grading.points": "Points possible",

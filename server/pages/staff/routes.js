@@ -11,6 +11,7 @@ import { showClass, showExports, showGradesheet } from "./grades.js";
 import { staffAddress } from "./layout.js";
 import { showMarking } from "./marking.js";
 import { showMatches } from "./matches.js";
+import { showPlatform } from "./platform.js";
 import { showRejudge } from "./rejudge.js";
 import { showStudent } from "./student.js";
 import { showAccount, showSearch, showUsers } from "./users.js";
@@ -36,6 +37,7 @@ const PAGES = [
   { name: "users", show: showUsers, course: true },
   { name: "user", tab: "users", show: showAccount, course: true },
   { name: "course", show: showCourse, course: true },
+  { name: "platform", show: showPlatform, course: true },
   { name: "audit", show: showAudit, course: true },
 ];
 

@@ -79,6 +79,10 @@ function accountChanges(visit, user) {
       fields: () => field("Nickname", "nickname", { value: user.nickname || "", required: true }) },
     { operation: "user set", label: `${user.school_sign_in ? "Forbid" : "Allow"} school sign-in`,
       prepare: () => ({ setting: `school_sign_in=${user.school_sign_in ? "no" : "yes"}` }) },
+    { operation: "lti link", label: "Link to the platform",
+      fields: () => field("Their id on the platform", "id", {},
+        "Their launch shows it. Leave it empty to remove the link."),
+      prepare: ({ id }) => ({ id, undo: !id }) },
     user.disabled ? { operation: "user enable", label: "Enable" } : {
       operation: "user disable", label: "Disable",
       preview: () => note("This shuts them out, and takes them off the leaderboards."),
