@@ -365,7 +365,7 @@ CREATE TABLE signing_keys (
 CREATE TABLE platform_accounts (
   user_id  INTEGER PRIMARY KEY REFERENCES users,
   subject  TEXT NOT NULL UNIQUE,  -- the platform's id of the person
-  role     TEXT NOT NULL          -- there, when it was last seen; ours changes only when that does
+  role     TEXT NOT NULL          -- there, when it was last seen; ours follows it if they were the same
 ) STRICT;
 
 CREATE TABLE used_nonces (

@@ -17,8 +17,10 @@ bool parse_number(const char *name, const char *text, bool whole, double least, 
   char *end;
   *number = strtod(plain.text, &end);
   if (*end == ',' && !strchr(text, '.'))
-    return fail(error, "the comma in '%s' could mark thousands or decimals; give %s without it, or with a point",
-                phrase_clean_string(text).text, name);
+    return fail(
+        error,
+        "the comma in '%s' could mark thousands or decimals; give %s without it, or with a point",
+        phrase_clean_string(text).text, name);
   return (end != plain.text && !*end && *number >= least && *number <= most &&
           (!whole || *number == floor(*number))) ||
          fail(error, "%s must be a %snumber from %s to %s, not '%s'", name, whole ? "whole " : "",

@@ -62,13 +62,14 @@ void options_write_help(const Command *command, Text *out) {
                 options.parameters[i]->help);
 }
 
-/* The first that can take another word, or NULL. */
-static const Parameter *open_operand(const Invocation *invocation, bool may_repeat) {
-  for (const Parameter *each = invocation->command.signature.parameters; each->name; ++each)
+/* The first that lacks a word, or with `optional_too` the first that can take one; or NULL. */
+static const Parameter *open_operand(const Invocation *invocation, bool optional_too) {
+  for (const Parameter *each = invocation->command.signature.parameters; each->name; ++each) {
+    const bool is_empty = !argument(invocation, each->name);
     if (each->position == AS_OPERAND &&
-        ((may_repeat && each->repeats) ||
-         (!each->may_be_left_out && !argument(invocation, each->name))))
+        (optional_too ? is_empty || each->repeats : is_empty && !each->may_be_left_out))
       return each;
+  }
   return NULL;
 }
 

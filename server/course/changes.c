@@ -39,7 +39,7 @@ static void write_grade_part(const cJSON *record, const char *part, Text *line) 
   else if (strcmp(part, "platform") == 0)
     text_printf(line, "%spoints on the platform from %s to %s", subject_of(record).text,
                 value_in_words(record, "from").text, value_in_words(record, "to").text);
-else if (strcmp(part, "earned") == 0)
+  else if (strcmp(part, "earned") == 0)
     text_printf(line, " by an override (without it, from %.2f to %.2f)", from, to);
   else if (strcmp(part, "excused") == 0)
     text_printf(line, ", %s excused",
@@ -64,7 +64,8 @@ void grade_changes_in_words(const cJSON *records, cJSON *lines) {
   cJSON_ArrayForEach(record, records) {
     const char *field = json_string(record, "field");
     if (strncmp(field, GRADE_FIELD, strlen(GRADE_FIELD)) != 0) continue;
-    if (strcmp(field, GRADE_FIELD "points") == 0 || strcmp(field, PLATFORM_FIELD) == 0) end_line(&line, lines);
+    if (strcmp(field, GRADE_FIELD "points") == 0 || strcmp(field, PLATFORM_FIELD) == 0)
+      end_line(&line, lines);
     write_grade_part(record, field + strlen(GRADE_FIELD), &line);
   }
   end_line(&line, lines);

@@ -52,5 +52,6 @@ Phrase phrase_time_in_zone(const char *zone, int64_t moment) {
 Phrase timezone_abbreviation(const char *zone, int64_t moment) {
   GTimeZone *rules = *zone ? rules_of(zone) : NULL;
   if (!rules) return (Phrase){""};
-  return phrase("%s", g_time_zone_get_abbreviation(rules, g_time_zone_find_interval(rules, G_TIME_TYPE_UNIVERSAL, moment)));
+  return phrase("%s", g_time_zone_get_abbreviation(
+                          rules, g_time_zone_find_interval(rules, G_TIME_TYPE_UNIVERSAL, moment)));
 }

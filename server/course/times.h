@@ -21,8 +21,8 @@ Phrase phrase_local_time(const char *zone, int64_t moment);
 /* In UTC, and beside that as the zone's clocks show it. */
 Phrase phrase_time_in_zone(const char *zone, int64_t moment);
 
-/* A deadline without seconds means the last second of its minute. A day alone means its last second,
- * and for an opening its first. */
+/* A deadline without seconds means the last second of its minute. A day alone means its last
+ * second, and for an opening its first. */
 typedef enum { AS_MOMENT, AS_DEADLINE, AS_OPENING } TimeKind;
 
 /* Reads RFC 3339, or such as "2027-01-25 23:59" or "Jan 25, 2027 at 5pm" in `zone`, which may be

@@ -31,7 +31,7 @@ typedef struct {
   Handover *handover;
   int signals; /* readable when the daemon is asked to stop */
   int64_t next_tick;
-  Task delivery;     /* of grades to the platform; its call has an operation while it is under way */
+  Task delivery; /* of grades to the platform; its call has an operation while it is under way */
   Channel delivered; /* where that comes back */
   int64_t next_delivery;
 } Daemon;
@@ -72,7 +72,8 @@ static bool may_change_users(Call *const *calls, size_t count) {
  * has had a reading step, since that cannot be done again. */
 static size_t count_for_one_commit(Call *const *calls, size_t count) {
   size_t taken = 0;
-  while (taken < count && !is_for_staff(calls[taken]->operation->permission) && !calls[taken]->operation->read)
+  while (taken < count && !is_for_staff(calls[taken]->operation->permission) &&
+         !calls[taken]->operation->read)
     ++taken;
   return taken ? taken : 1;
 }
@@ -172,10 +173,12 @@ static bool is_delivering(Daemon *daemon) {
 }
 
 static void deliver_grades(Daemon *daemon) {
-  if (is_delivering(daemon) || daemon->dispatcher.draining || now_milliseconds() < daemon->next_delivery ||
+  if (is_delivering(daemon) || daemon->dispatcher.draining ||
+      now_milliseconds() < daemon->next_delivery ||
       !deliveries_next_assignment(daemon->store, time_now()))
     return;
-  daemon->delivery = (Task){.call = call_new(operation_find("lti deliver")), .reply_to = &daemon->delivered};
+  daemon->delivery =
+      (Task){.call = call_new(operation_find("lti deliver")), .reply_to = &daemon->delivered};
   channel_put(&daemon->backend.platform_calls, &daemon->delivery);
 }
 

@@ -46,8 +46,9 @@ static int find_heading(const Sheet *sheet, size_t row, const char *headings, in
 bool columns_is_known_heading(const char *heading) {
   for (ColumnRole role = 0; role < COLUMN_ROLE_COUNT; ++role)
     if (strstr(HEADINGS[role], folded(heading).text)) return true;
-  return strstr(" user users id ids studentid students names logins usernames netids emails roster ",
-                folded(heading).text);
+  return strstr(
+      " user users id ids studentid students names logins usernames netids emails roster ",
+      folded(heading).text);
 }
 
 /* Sakai's "Student ID" is the login, and its names have the surname first. */
@@ -55,7 +56,8 @@ static void read_as_sakai(const Sheet *sheet, Columns *columns) {
   bool has_grades = false;
   for (int column = 1; column < width_of(sheet, columns->header); ++column)
     has_grades |= heading_is_sakai(sheet_value(sheet, columns->header, column));
-  if (!has_grades || columns->of[COLUMN_LOGIN] >= 0 || find_heading(sheet, columns->header, " studentid ", 0) != 0)
+  if (!has_grades || columns->of[COLUMN_LOGIN] >= 0 ||
+      find_heading(sheet, columns->header, " studentid ", 0) != 0)
     return;
   columns->of[COLUMN_LOGIN] = 0;
   columns->of[COLUMN_SORTABLE_NAME] = columns->of[COLUMN_NAME];

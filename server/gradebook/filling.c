@@ -65,7 +65,8 @@ static bool choose_column(Filling *filling, const char *title, const char *other
               text_string(&list));
 }
 
-/* The file's own numbers decide, but Moodle takes a point in every language. Without any, semicolons stand for a locale with decimal commas. */
+/* The file's own numbers decide, but Moodle takes a point in every language. Without any,
+ * semicolons stand for a locale with decimal commas. */
 static bool has_decimal_commas(const Sheet *sheet) {
   for (size_t i = 0; i < sheet->cell_count; ++i) {
     const char *value = sheet->values.bytes + sheet->cells[i].value,
@@ -79,7 +80,8 @@ static bool has_decimal_commas(const Sheet *sheet) {
 
 bool filling_start(Filling *filling, const Gradebook *book, const char *title,
                    const char *other_title, Error *error) {
-  *filling = (Filling){.book = book, .decimal_comma = !book->columns.is_moodle && has_decimal_commas(&book->sheet)};
+  *filling = (Filling){
+      .book = book, .decimal_comma = !book->columns.is_moodle && has_decimal_commas(&book->sheet)};
   if (!book->converts_back)
     return fail(error, "the gradebook cannot be written back unchanged in %s; export it as UTF-8",
                 book->encoding.name);
@@ -104,14 +106,16 @@ bool filling_number(const Filling *filling, size_t row, double *number) {
 
 bool filling_maximum(const Filling *filling, double *points) {
   const Gradebook *book = filling->book;
-  if (book->columns.worksheet_grade >= 0) return read_number(filling, book->people->row, filling->column + 1, points);
+  if (book->columns.worksheet_grade >= 0)
+    return read_number(filling, book->people->row, filling->column + 1, points);
   return book->points_possible ? filling_number(filling, book->points_possible, points)
                                : heading_maximum(gradebook_heading(book, filling->column), points);
 }
 
 bool filling_is_read_only(const Filling *filling) {
   const Gradebook *book = filling->book;
-  return book->points_possible && *sheet_value(&book->sheet, book->points_possible, filling->column) == '(';
+  return book->points_possible &&
+         *sheet_value(&book->sheet, book->points_possible, filling->column) == '(';
 }
 
 static void copy_up_to(Filling *filling, size_t end) {

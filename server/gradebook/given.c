@@ -44,19 +44,23 @@ static void note_shared_emails(Call *call, const Gradebook *book) {
 
 /* Whether the email is just one other user's, and not this one's. */
 static bool is_anothers_email(Call *call, const User *user, const char *email, User *other) {
-  return *email && strcasecmp(user->email, email) != 0 && users_find_by_email(call->store, email, other);
+  return *email && strcasecmp(user->email, email) != 0 &&
+         users_find_by_email(call->store, email, other);
 }
 
 #define TWO_PEOPLE "the login is %s's, but the email %s is %s's; correct one of them"
 
 /* The file may give the other one a new email, or say that they share it. */
-static bool check_is_one_person(Call *call, const Gradebook *book, const Person *person, Error *error) {
+static bool check_is_one_person(Call *call, const Gradebook *book, const Person *person,
+                                Error *error) {
   User user, other;
-  if (!users_find(call->store, person->login, &user) || !is_anothers_email(call, &user, person->email, &other))
+  if (!users_find(call->store, person->login, &user) ||
+      !is_anothers_email(call, &user, person->email, &other))
     return true;
   const Person *theirs = gradebook_find(book, other.name);
   return (theirs && *theirs->email && !book->keeps_unknown) ||
-         fail(error, "row %zu: " TWO_PEOPLE, book->sheet.rows[person->row].line, user.name, other.email, other.name);
+         fail(error, "row %zu: " TWO_PEOPLE, book->sheet.rows[person->row].line, user.name,
+              other.email, other.name);
 }
 
 typedef bool Parser(Bytes bytes, Gradebook *book, Error *error);
@@ -77,8 +81,10 @@ static bool read_file(Call *call, const char *argument, Parser *parse, Gradebook
     call_note(call, "columns: there is no header, so the first line, '%s', is a student too",
               phrase_clean_string(sheet_value(&book->sheet, 1, 0)).text);
   if (book->staff_count)
-    call_note(call, "staff: left out %s whose role is not a student's; add them with " OPERATION("user add"),
-              phrase_count((int64_t)book->staff_count, "row").text);
+    call_note(
+        call,
+        "staff: left out %s whose role is not a student's; add them with " OPERATION("user add"),
+        phrase_count((int64_t)book->staff_count, "row").text);
   return true;
 }
 
@@ -92,7 +98,7 @@ bool read_gradebook(Call *call, const char *argument, Gradebook *book) {
   for (const Person *person = book->people; person < book->people + book->people_count; ++person)
     if (!check_is_one_person(call, book, person, &error))
       return deny(call, 400, "bad_gradebook", "%s: %s", call_argument(call, argument), error.text);
-note_shared_emails(call, book);
+  note_shared_emails(call, book);
   return true;
 }
 
@@ -133,7 +139,8 @@ static bool is_summary_row(Call *call, const Gradebook *book, size_t row, int va
     filled += *cell != '\0';
   }
   double sum = 0;
-  for (size_t above = book->columns.header + 1; above < row; ++above) sum += number_in(sheet_value(sheet, above, value_column));
+  for (size_t above = book->columns.header + 1; above < row; ++above)
+    sum += number_in(sheet_value(sheet, above, value_column));
   return filled == 1 && row > book->columns.header + 2 && sum != 0 &&
          fabs(sum - number_in(sheet_value(sheet, row, value_column))) < 0.005;
 }
@@ -167,7 +174,8 @@ static bool prepare_rows(Call *call, const Gradebook *book, ValueColumns columns
       ++left_out;
     } else if (is_summary_row(call, book, row, columns.value)) {
       call_note(call, "left out row %zu, which sums up the others", sheet->rows[row].line);
-    } else if (!check_row_is_one_person(call, book, row, error) || !prepare_row(book, row, columns, &call->prepared, error)) {
+    } else if (!check_row_is_one_person(call, book, row, error) ||
+               !prepare_row(book, row, columns, &call->prepared, error)) {
       return fail(error, "row %zu: %s", sheet->rows[row].line, error->text);
     }
   }

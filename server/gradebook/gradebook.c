@@ -195,15 +195,18 @@ static bool has_any_of(const char *text, const char *const *words) {
 
 /* Nobody becomes staff by a file, and no teacher a student. */
 static bool read_is_staff(const Gradebook *book, size_t row, bool *is_staff, Error *error) {
-  static const char *const STAFF[] = {"teach", "instruct", "assistant", "tutor", "grader", "designer", "observer",
-                                      "manager", "admin", "builder", "staff", "faculty", "profes", "lecturer",
-                                      "taenrol", "trainer", "dozent", "enseign", "guest", NULL};
+  static const char *const STAFF[] = {"teach",    "instruct", "assistant", "tutor",    "grader",
+                                      "designer", "observer", "manager",   "admin",    "builder",
+                                      "staff",    "faculty",  "profes",    "lecturer", "taenrol",
+                                      "trainer",  "dozent",   "enseign",   "guest",    NULL};
   static const char *const STUDENTS[] = {"stud", "learner", "teilnehm", "tudiant", "alumn", NULL};
   const char *role = sheet_value(&book->sheet, row, book->columns.of[COLUMN_COURSE_ROLE]);
   *is_staff = strcasecmp(role, "TA") == 0 || has_any_of(role, STAFF);
   return *is_staff || !*role || has_any_of(role, STUDENTS) ||
-         fail(error, "the role '%s' is not known; write student or teacher, or remove the column '%s'",
-              phrase_clean_string(role).text, gradebook_heading(book, book->columns.of[COLUMN_COURSE_ROLE]));
+         fail(error,
+              "the role '%s' is not known; write student or teacher, or remove the column '%s'",
+              phrase_clean_string(role).text,
+              gradebook_heading(book, book->columns.of[COLUMN_COURSE_ROLE]));
 }
 
 static bool add_person(Gradebook *book, size_t row, const Columns *columns, Error *error) {
@@ -282,7 +285,8 @@ static bool is_bare_list(const Gradebook *book) {
     for (size_t column = 1; column < sheet->rows[row].count; ++column)
       if (*sheet_value(sheet, row, (int)column)) return false;
     if (strchr(word, ' ') || !*word || (row == 0 && columns_is_known_heading(word))) return false;
-    capitals += g_unichar_isalpha(g_utf8_get_char(word)) && !g_unichar_islower(g_utf8_get_char(word));
+    capitals +=
+        g_unichar_isalpha(g_utf8_get_char(word)) && !g_unichar_islower(g_utf8_get_char(word));
   }
   if (sheet->row_count == 0 || book->choices.login || book->choices.email) return false;
   const char *first = sheet_value(sheet, 0, 0), *last = sheet_value(sheet, sheet->row_count - 1, 0);
@@ -297,7 +301,8 @@ static bool is_bare_list(const Gradebook *book) {
 static bool add_header(Gradebook *book, Error *error) {
   const char separator = book->sheet.separator;
   Text text = {0};
-  text_printf(&text, "%s\n%s", is_one_email(sheet_value(&book->sheet, 0, 0)) ? "email" : "login", text_string(&book->text));
+  text_printf(&text, "%s\n%s", is_one_email(sheet_value(&book->sheet, 0, 0)) ? "email" : "login",
+              text_string(&book->text));
   text_free(&book->text);
   sheet_free(&book->sheet);
   book->text = text;

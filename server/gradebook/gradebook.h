@@ -1,5 +1,5 @@
-/* An export from Canvas, Moodle, Brightspace, Blackboard or Sakai, any CSV file with a column of logins
- * or of emails, or a bare list of either. */
+/* An export from Canvas, Moodle, Brightspace, Blackboard or Sakai, any CSV file with a column of
+ * logins or of emails, or a bare list of either. */
 #ifndef SERVER_GRADEBOOK_GRADEBOOK_H
 #define SERVER_GRADEBOOK_GRADEBOOK_H
 

@@ -37,7 +37,8 @@ bool heading_is_blackboard(const char *heading) {
 
 bool heading_is_sakai(const char *heading) {
   const char *open = strrchr(heading, '[');
-  return open && open > heading && open[1] != ']' && strcmp(open + 1 + strspn(open + 1, DIGITS ".,"), "]") == 0;
+  return open && open > heading && open[1] != ']' &&
+         strcmp(open + 1 + strspn(open + 1, DIGITS ".,"), "]") == 0;
 }
 
 /* Where the details of the column start, or NULL. */
@@ -56,7 +57,8 @@ static Phrase bare_title(const char *heading) {
   if (heading_is_canvas(heading)) return words_between(heading, open);
   if (ends_with(heading, "(Real)"))
     return words_between(colon && colon + 2 < open ? colon + 2 : heading, open);
-  if (heading_is_blackboard(heading) || heading_is_sakai(heading)) return words_between(heading, details);
+  if (heading_is_blackboard(heading) || heading_is_sakai(heading))
+    return words_between(heading, details);
   Phrase title = details ? words_between(heading, details) : phrase("%s", heading);
   if (!ends_with(title.text, BRIGHTSPACE_WORDS)) return phrase("%s", heading);
   title.text[strlen(title.text) - strlen(BRIGHTSPACE_WORDS)] = '\0';

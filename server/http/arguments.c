@@ -271,9 +271,11 @@ static bool take_staff_part(Reader *reader, const Part *part) {
   Call *call = reader->call;
   const Parameter *parameter = parameter_named(reader, part->name.text);
   /* Generated clients may give a file no name. A dataset's files need theirs. */
-  const bool is_unnamed = !part->is_file && parameter && is_a_file(parameter) && parameter->kind != KIND_DATASET;
+  const bool is_unnamed =
+      !part->is_file && parameter && is_a_file(parameter) && parameter->kind != KIND_DATASET;
   if (!part->is_file && !is_unnamed) return take_argument(reader, part->name.text, part->content);
-  const Phrase name = phrase_clean_string(is_unnamed ? part->name.text : file_base_name(part->file_name.text));
+  const Phrase name =
+      phrase_clean_string(is_unnamed ? part->name.text : file_base_name(part->file_name.text));
   if (!*name.text && bytes_size(part->content) == 0) return true; /* a chooser that was not used */
   if (++reader->files > MOST_FILES)
     return bad_form(reader, "the form has over %d files", MOST_FILES);
@@ -358,8 +360,9 @@ static bool take_source(Reader *reader, const char *name, const char *type) {
 
 /* A member of a JSON object, or else the bare body without the line end that echo adds. */
 static bool take_body_text(Reader *reader, const char *name) {
-  if (reader->request->body_too_large) return reject(reader->request, 413, "too_large", "the body is too large");
-const Text *body = &reader->request->body;
+  if (reader->request->body_too_large)
+    return reject(reader->request, 413, "too_large", "the body is too large");
+  const Text *body = &reader->request->body;
   AUTO_JSON cJSON *json = json_parse(text_bytes(body));
   if (!check_body_is_text(reader, json != NULL)) return false;
   Bytes given = string_bytes(json ? json_string(json, name) : text_string(body));

@@ -337,7 +337,7 @@ static void take_result(Pending *pending, Work *work) {
   const Call *call = &work->task.call;
   pending->running--;
   pending->calling -= call->operation->calls_platform;
-if (work->is_read) {
+  if (work->is_read) {
     pending->reading--;
     work->owner->is_reading = false;
   }

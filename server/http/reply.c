@@ -139,14 +139,15 @@ static void write_refusal(Request *request) {
   request->reply.status = refusal->status;
 }
 
-#define POLICY \
+#define POLICY                                                                                 \
   "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; font-src 'self'; " \
   "connect-src 'self'; base-uri 'none'; require-trusted-types-for 'script'; "
 
 /* Apache's compression adds -gzip within the quotation marks, and nginx's W/ before them. */
 static bool has_etag(const Request *request, const Body *body) {
   const char *known = request_header(request, "If-None-Match");
-  return known && *body->etag && strstr(known, phrase("%.*s", (int)strlen(body->etag) - 1, body->etag).text);
+  return known && *body->etag &&
+         strstr(known, phrase("%.*s", (int)strlen(body->etag) - 1, body->etag).text);
 }
 
 static bool add_headers(struct MHD_Response *response, const Reply *reply, int64_t retry_seconds) {
@@ -155,8 +156,9 @@ static bool add_headers(struct MHD_Response *response, const Reply *reply, int64
   const char *const headers[][2] = {
       {"Content-Type", reply->body->type},
       {"X-Content-Type-Options", "nosniff"},
-      {"Content-Security-Policy",
-       reply->is_for_platform ? POLICY "form-action *" : POLICY "form-action 'none'; frame-ancestors 'none'"},
+      {"Content-Security-Policy", reply->is_for_platform ? POLICY "form-action *"
+                                                         : POLICY
+                                      "form-action 'none'; frame-ancestors 'none'"},
       {"Cache-Control", *reply->body->etag ? "private, no-cache" : "no-store"},
       {"ETag", reply->body->etag},
       {"X-Attnjudge-Revision", reply->body->revision ? revision.text : NULL},

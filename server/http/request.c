@@ -179,9 +179,10 @@ static bool sign_in_by_proxy(Request *request, const ProxyTrust *trust,
   if (!claim.has_repeat && !has_login && !request_header(request, SIGNED_IN_HEADER)) return true;
   if (!check_claim(request, &claim, trust)) return false;
   if (!has_login)
-    return reject(request, 403, "no_login",
-                  "you have signed in at the school, but it did not tell this server your login; tell a "
-                  "TA that it must release the attribute, such as eppn, that the proxy takes for it");
+    return reject(
+        request, 403, "no_login",
+        "you have signed in at the school, but it did not tell this server your login; tell a "
+        "TA that it must release the attribute, such as eppn, that the proxy takes for it");
   request->user = find_login(claim.login, trust->domain, directory);
   const bool only_reads = request_has_method(request, "GET") || request_has_method(request, "HEAD");
   return login_check(claim.login, &request->user, &request->refusal) &&

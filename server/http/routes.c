@@ -44,8 +44,10 @@ static bool serve_launch_page(Request *request) {
   static const char MARK[] = "POSTED";
   const struct PageFile *file = find_file("launch.html");
   const char *page = file ? file->contents().start : "", *mark = strstr(page, MARK);
-  if (request->body_too_large || !mark) return reject(request, 413, "too_large", "this launch is too large");
-  g_autofree char *posted = g_base64_encode((const guchar *)request->body.bytes, request->body.length);
+  if (request->body_too_large || !mark)
+    return reject(request, 413, "too_large", "this launch is too large");
+  g_autofree char *posted =
+      g_base64_encode((const guchar *)request->body.bytes, request->body.length);
   Text filled = {0};
   text_printf(&filled, "%.*s%s%s", (int)(mark - page), page, posted, mark + strlen(MARK));
   request->reply.body = body_new(&filled, TYPE_html, request->allowance);

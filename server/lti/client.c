@@ -37,7 +37,8 @@ bool url_check(const char *url, Error *error) {
   g_autoptr(GUri) uri = strlen(url) <= MOST_URL_BYTES ? parse_url(url) : NULL;
   const char *scheme = uri ? g_uri_get_scheme(uri) : "";
   return strcmp(scheme, "https") == 0 || (strcmp(scheme, "http") == 0 && is_loopback(uri)) ||
-         fail(error, "'%.200s' is not an address that starts with https://", phrase_clean_string(url).text);
+         fail(error, "'%.200s' is not an address that starts with https://",
+              phrase_clean_string(url).text);
 }
 
 Phrase url_origin(const char *url) {
@@ -77,13 +78,15 @@ static bool set_options(CURL *curl, Exchange exchange, Headers *headers, Text *r
          SET(WRITEFUNCTION, take_bytes) && SET(WRITEDATA, reply) &&
          (g_str_has_prefix(exchange.url, "https:") || SET(PROXY, "")) &&
          (!exchange.body || SET(POSTFIELDS, exchange.body)) &&
-         (!exchange.token || (SET(HTTPAUTH, CURLAUTH_BEARER) && SET(XOAUTH2_BEARER, exchange.token)));
+         (!exchange.token ||
+          (SET(HTTPAUTH, CURLAUTH_BEARER) && SET(XOAUTH2_BEARER, exchange.token)));
 }
 
 static void find_next_page(CURL *curl, Text *next) {
   g_autoptr(GRegex) link = g_regex_new("<([^>]*)>[^<]*;\\s*rel=\"?next\\b", G_REGEX_RAW, 0, NULL);
   struct curl_header *header;
-  for (size_t i = 0; curl_easy_header(curl, "Link", i, CURLH_HEADER, -1, &header) == CURLHE_OK; ++i) {
+  for (size_t i = 0; curl_easy_header(curl, "Link", i, CURLH_HEADER, -1, &header) == CURLHE_OK;
+       ++i) {
     g_autoptr(GMatchInfo) match = NULL;
     if (!g_regex_match(link, header->value, 0, &match)) continue;
     g_autofree char *url = g_match_info_fetch(match, 1);
@@ -143,7 +146,8 @@ bool client_fetch_list(Exchange exchange, const char *key, cJSON *items, Error *
       return fail(error, "the platform's next page is on another server, %s",
                   url_origin(next.bytes).text);
     if (now_milliseconds() > deadline || cJSON_GetArraySize(items) > MOST_ITEMS)
-      return fail(error, "the platform's list has over %d items, or takes over %d s", MOST_ITEMS, LIST_SECONDS);
+      return fail(error, "the platform's list has over %d items, or takes over %d s", MOST_ITEMS,
+                  LIST_SECONDS);
     text_free(&url);
     url = next;
     next = (Text){0};
@@ -169,11 +173,13 @@ bool client_get_token(Credentials credentials, const char *scopes, Text *token, 
   AUTO_JSON cJSON *reply = NULL;
   if (!sign_assertion(credentials, &assertion)) return fail(error, "cannot sign with our key");
   url_add_argument(&form, "grant_type", "client_credentials");
-  url_add_argument(&form, "client_assertion_type", "urn:ietf:params:oauth:client-assertion-type:jwt-bearer");
+  url_add_argument(&form, "client_assertion_type",
+                   "urn:ietf:params:oauth:client-assertion-type:jwt-bearer");
   url_add_argument(&form, "client_assertion", assertion.bytes);
   url_add_argument(&form, "scope", scopes);
   if (form.failed) return fail_memory(error);
-  const Exchange exchange = {credentials.token_url, NULL, "application/x-www-form-urlencoded", form.bytes + 1};
+  const Exchange exchange = {credentials.token_url, NULL, "application/x-www-form-urlencoded",
+                             form.bytes + 1};
   if (!client_exchange(exchange, &reply, error)) return false;
   text_add_string(token, json_string(reply, "access_token"));
   return token->length > 0 || fail(error, "the platform gave no access token");

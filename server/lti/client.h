@@ -14,9 +14,9 @@ void url_add_argument(Text *url, const char *name, const char *value);
 
 typedef struct {
   const char *url;
-  const char *token;  /* may be NULL */
-  const char *type;   /* of the body; without one, the type that is asked for */
-  const char *body;   /* NULL for a GET */
+  const char *token; /* may be NULL */
+  const char *type;  /* of the body; without one, the type that is asked for */
+  const char *body;  /* NULL for a GET */
 } Exchange;
 
 /* False unless the status is 2xx and the reply is JSON. With no `reply`, it may be anything. */

@@ -27,8 +27,8 @@ bool jwt_public_key(const char *key, Text *out) {
 bool jwt_sign(const char *key, const char *claims, Text *token) {
   json_auto_t *jwk = json_loads(key, 0, NULL);
   json_auto_t *jws = json_pack("{s:o}", "payload", jose_b64_enc(claims, strlen(claims)));
-  json_auto_t *signature = json_pack("{s:{s:s, s:s, s:O}}", "protected", "alg", "RS256", "typ", "JWT",
-                                     "kid", json_object_get(jwk, "kid"));
+  json_auto_t *signature = json_pack("{s:{s:s, s:s, s:O}}", "protected", "alg", "RS256", "typ",
+                                     "JWT", "kid", json_object_get(jwk, "kid"));
   const char *parts[PART_COUNT];
   if (!jws || !signature || !jose_jws_sig(NULL, jws, signature, jwk) ||
       json_unpack(jws, "{s:s, s:s, s:s}", "protected", &parts[HEADER], "payload", &parts[CLAIMS],

@@ -1,5 +1,5 @@
-/* JSON Web Tokens, through libjose. Keys, headers and claims are JSON as text. The only algorithm is
- * RS256, which is the one that LTI requires. */
+/* JSON Web Tokens, through libjose. Keys, headers and claims are JSON as text. The only algorithm
+ * is RS256, which is the one that LTI requires. */
 #ifndef SERVER_LTI_JWT_H
 #define SERVER_LTI_JWT_H
 

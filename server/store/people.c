@@ -58,9 +58,11 @@ bool users_find_by_email(Store *store, const char *email, User *user) {
 }
 
 bool users_find_by_token(Store *store, Hash token_hash, User *user) {
-  AUTO_QUERY Query row =
-      QUERY(store, SELECT_USER "WHERE id = (SELECT user_id FROM tokens WHERE hash = ?1 AND coalesce(expires_at > ?2, 1))",
-            TEXT(token_hash.text), INT(time_now()));
+  AUTO_QUERY Query row = QUERY(
+      store,
+      SELECT_USER
+      "WHERE id = (SELECT user_id FROM tokens WHERE hash = ?1 AND coalesce(expires_at > ?2, 1))",
+      TEXT(token_hash.text), INT(time_now()));
   return read_user(&row, user);
 }
 
@@ -150,14 +152,16 @@ void course_set_late_days(Store *store, int64_t days) {
   RUN(store, "UPDATE course SET late_days = ?", INT(days));
 }
 
-#define SELECT_TOKEN "SELECT id, user_id, name, hash, made_with, created_at, expires_at FROM tokens "
+#define SELECT_TOKEN \
+  "SELECT id, user_id, name, hash, made_with, created_at, expires_at FROM tokens "
 
 void tokens_add(Store *store, StoredToken *token) {
-  token->id = RUN(store,
-                  "INSERT INTO tokens (user_id, name, hash, made_with, created_at, expires_at)"
-                  " VALUES (?, ?, ?, ?, ?, ?) RETURNING id",
-                  INT(token->user_id), TEXT(token->name), TEXT(token->hash.text),
-                  int_or_null(token->made_with), INT(token->created_at), int_or_null(token->expires_at));
+  token->id =
+      RUN(store,
+          "INSERT INTO tokens (user_id, name, hash, made_with, created_at, expires_at)"
+          " VALUES (?, ?, ?, ?, ?, ?) RETURNING id",
+          INT(token->user_id), TEXT(token->name), TEXT(token->hash.text),
+          int_or_null(token->made_with), INT(token->created_at), int_or_null(token->expires_at));
 }
 
 void tokens_prune_launches(Store *store, int64_t user_id) {
@@ -191,7 +195,8 @@ void tokens_remove(Store *store, int64_t id) {
 static bool read_token(Query *row, StoredToken *token) {
   *token = (StoredToken){0};
   return READ_ROW(row, INTO(token->id), INTO(token->user_id), INTO(token->name),
-                  INTO(token->hash.text), INTO(token->made_with), INTO(token->created_at), INTO(token->expires_at));
+                  INTO(token->hash.text), INTO(token->made_with), INTO(token->created_at),
+                  INTO(token->expires_at));
 }
 
 bool tokens_find(Store *store, Hash hash, StoredToken *token) {
@@ -200,14 +205,15 @@ bool tokens_find(Store *store, Hash hash, StoredToken *token) {
 }
 
 bool tokens_next(Store *store, int64_t user_id, StoredToken *token) {
-  AUTO_QUERY Query row =
-      QUERY(store, SELECT_TOKEN "WHERE user_id = ? AND id > ? AND expires_at ISNULL ORDER BY id LIMIT 1", INT(user_id),
-            INT(token->id));
+  AUTO_QUERY Query row = QUERY(
+      store, SELECT_TOKEN "WHERE user_id = ? AND id > ? AND expires_at ISNULL ORDER BY id LIMIT 1",
+      INT(user_id), INT(token->id));
   return read_token(&row, token);
 }
 
 int64_t tokens_count(Store *store, int64_t user_id) {
-  return RUN(store, "SELECT count(*) FROM tokens WHERE user_id = ? AND expires_at ISNULL", INT(user_id));
+  return RUN(store, "SELECT count(*) FROM tokens WHERE user_id = ? AND expires_at ISNULL",
+             INT(user_id));
 }
 
 bool tokens_name_is_taken(Store *store, int64_t user_id, const char *name) {

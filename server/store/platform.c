@@ -6,10 +6,10 @@
 #include "server/store/query.h"
 
 void platform_read(Store *store, Platform *platform) {
-  AUTO_QUERY Query row =
-      QUERY(store,
-            "SELECT own_url, secret, invitation, invited_at, issuer, client_id, auth_url, token_url,"
-            " token_audience, keys_url, course_id FROM platform");
+  AUTO_QUERY Query row = QUERY(
+      store,
+      "SELECT own_url, secret, invitation, invited_at, issuer, client_id, auth_url, token_url,"
+      " token_audience, keys_url, course_id FROM platform");
   *platform = (Platform){0};
   if (READ_ROW(&row, INTO(platform->own_url), INTO(platform->secret.text),
                INTO(platform->invitation.text), INTO(platform->invited_at), INTO(platform->issuer),
@@ -57,9 +57,10 @@ void platform_courses_note(Store *store, PlatformCourse *course, int64_t time) {
                    TEXT(course->deployment), TEXT(course->context), TEXT(course->title),
                    TEXT(course->members_url), TEXT(course->columns_url), INT(time));
   if (course->id) return;
-  course->id = RUN(store, "INSERT INTO platform_courses VALUES (NULL, ?, ?, ?, ?, ?, ?) RETURNING id",
-                   TEXT(course->deployment), TEXT(course->context), TEXT(course->title),
-                   TEXT(course->members_url), TEXT(course->columns_url), INT(time));
+  course->id =
+      RUN(store, "INSERT INTO platform_courses VALUES (NULL, ?, ?, ?, ?, ?, ?) RETURNING id",
+          TEXT(course->deployment), TEXT(course->context), TEXT(course->title),
+          TEXT(course->members_url), TEXT(course->columns_url), INT(time));
   RUN(store,
       "DELETE FROM platform_courses WHERE id IN (SELECT id" NOT_CONNECTED
       " ORDER BY seen_at DESC, id DESC LIMIT -1 OFFSET ?)",
@@ -76,17 +77,21 @@ bool platform_courses_find(Store *store, int64_t id, PlatformCourse *course) {
 }
 
 void platform_courses_list(Store *store, cJSON *array) {
-  query_to_json(QUERY(store, "SELECT id AS number, seen_at, context, title" NOT_CONNECTED " ORDER BY id DESC"), array);
+  query_to_json(QUERY(store, "SELECT id AS number, seen_at, context, title" NOT_CONNECTED
+                             " ORDER BY id DESC"),
+                array);
 }
 
 void signing_keys_add(Store *store, const char *jwk, int64_t retired_at) {
-  RUN(store, "UPDATE signing_keys SET retired_at = min(coalesce(retired_at, ?1), ?1)", INT(retired_at));
+  RUN(store, "UPDATE signing_keys SET retired_at = min(coalesce(retired_at, ?1), ?1)",
+      INT(retired_at));
   RUN(store, "DELETE FROM signing_keys WHERE retired_at <= ?", INT(time_now()));
   RUN(store, "INSERT INTO signing_keys (jwk) VALUES (?)", TEXT(jwk));
 }
 
 Query signing_keys_current(Store *store) {
-  return QUERY(store, "SELECT jwk FROM signing_keys WHERE coalesce(retired_at > ?, 1) ORDER BY id DESC",
+  return QUERY(store,
+               "SELECT jwk FROM signing_keys WHERE coalesce(retired_at > ?, 1) ORDER BY id DESC",
                INT(time_now()));
 }
 
@@ -109,7 +114,9 @@ bool accounts_find_by_user(Store *store, int64_t user_id, PlatformAccount *accou
 }
 
 void accounts_set(Store *store, const PlatformAccount *account) {
-  RUN(store, "INSERT INTO platform_accounts VALUES (?1, ?2, ?3) ON CONFLICT (user_id) DO UPDATE SET role = ?3",
+  RUN(store,
+      "INSERT INTO platform_accounts VALUES (?1, ?2, ?3) ON CONFLICT (user_id) DO UPDATE SET role "
+      "= ?3",
       INT(account->user_id), TEXT(account->subject), TEXT(account->role));
 }
 
@@ -120,24 +127,26 @@ void accounts_remove(Store *store, int64_t user_id) {
 }
 
 bool accounts_find_unlinked(Store *store, const char *login, const char *email, User *user) {
-  const int64_t id = RUN(store,
-                         "SELECT id FROM users WHERE (name = ?1 OR (email = ?2 COLLATE NOCASE AND ?2 != ''))"
-                         " AND id NOT IN (SELECT user_id FROM platform_accounts) ORDER BY name = ?1 DESC, id",
-                         TEXT(login), TEXT(email));
+  const int64_t id =
+      RUN(store,
+          "SELECT id FROM users WHERE (name = ?1 OR (email = ?2 COLLATE NOCASE AND ?2 != ''))"
+          " AND id NOT IN (SELECT user_id FROM platform_accounts) ORDER BY name = ?1 DESC, id",
+          TEXT(login), TEXT(email));
   return id && users_find_by_id(store, id, user);
 }
 
 bool nonces_use(Store *store, const char *nonce, int64_t expires_at) {
   enum { MARGIN_SECONDS = 3600 }; /* for a launch that was checked just in time, and then waited */
   RUN(store, "DELETE FROM used_nonces WHERE expires_at < ?", INT(time_now() - MARGIN_SECONDS));
-  return RUN(store, "INSERT OR IGNORE INTO used_nonces VALUES (?, ?) RETURNING 1", TEXT(nonce), INT(expires_at));
+  return RUN(store, "INSERT OR IGNORE INTO used_nonces VALUES (?, ?) RETURNING 1", TEXT(nonce),
+             INT(expires_at));
 }
 
 static const char *const STATES[] = {"waiting", "held", "delivered"};
 
 /* Points are never negative, and SQLite stores NAN as null. */
-#define SELECT_DELIVERY                                                                      \
-  "SELECT user_id, audit_id, coalesce(points, -1), coalesce(replaces, -1),"                  \
+#define SELECT_DELIVERY                                                     \
+  "SELECT user_id, audit_id, coalesce(points, -1), coalesce(replaces, -1)," \
   " coalesce(delivered, -1), state FROM deliveries"
 
 static bool read_delivery(Query *row, Delivery *delivery) {
@@ -181,11 +190,11 @@ int64_t deliveries_next_assignment(Store *store, int64_t now) {
 }
 
 bool deliveries_next_due(Store *store, int64_t now, Delivery *delivery) {
-  AUTO_QUERY Query row =
-      QUERY(store,
-            SELECT_DELIVERY " WHERE assignment_id = ? AND user_id > ? AND state = 'waiting'"
-                            " AND next_try_at <= ? ORDER BY user_id LIMIT 1",
-            IDS(delivery->who), INT(now));
+  AUTO_QUERY Query row = QUERY(store,
+                               SELECT_DELIVERY
+                               " WHERE assignment_id = ? AND user_id > ? AND state = 'waiting'"
+                               " AND next_try_at <= ? ORDER BY user_id LIMIT 1",
+                               IDS(delivery->who), INT(now));
   return read_delivery(&row, delivery);
 }
 
@@ -193,7 +202,8 @@ bool deliveries_next_due(Store *store, int64_t now, Delivery *delivery) {
 void deliveries_conclude(Store *store, const Delivery *delivery, int64_t now) {
   enum { FIRST_PAUSE_SECONDS = 15, MOST_DOUBLINGS = 8 };
   if (delivery->state == DELIVERY_DELIVERED)
-    RUN(store, "UPDATE deliveries SET delivered = ?3" OF_ENROLMENT, IDS(delivery->who), REAL(delivery->points));
+    RUN(store, "UPDATE deliveries SET delivered = ?3" OF_ENROLMENT, IDS(delivery->who),
+        REAL(delivery->points));
   RUN(store,
       "UPDATE deliveries SET state = ?4, trouble = ?5, failures = failures + (?4 = 'waiting'),"
       " next_try_at = ?6 + (?7 << min(failures, ?8))" OF_ENROLMENT " AND audit_id = ?3",
@@ -206,11 +216,13 @@ void deliveries_retry_now(Store *store) {
 }
 
 void deliveries_list_open(Store *store, cJSON *array) {
-  query_to_json(QUERY(store,
-                      "SELECT a.name AS assignment, u.name AS user, d.points AS points, state, failures, trouble"
-                      " FROM deliveries d JOIN users u ON u.id = user_id"
-                      " JOIN assignments a ON a.id = assignment_id WHERE state != 'delivered' ORDER BY 1, 2"),
-                array);
+  query_to_json(
+      QUERY(store,
+            "SELECT a.name AS assignment, u.name AS user, d.points AS points, state, failures, "
+            "trouble"
+            " FROM deliveries d JOIN users u ON u.id = user_id"
+            " JOIN assignments a ON a.id = assignment_id WHERE state != 'delivered' ORDER BY 1, 2"),
+      array);
 }
 
 int64_t deliveries_count(Store *store, DeliveryState state) {

@@ -1,4 +1,5 @@
-/* The school's learning platform: its registration, its courses and people, and the grades for it. */
+/* The school's learning platform: its registration, its courses and people, and the grades for it.
+ */
 #ifndef SERVER_STORE_PLATFORM_H
 #define SERVER_STORE_PLATFORM_H
 

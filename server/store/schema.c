@@ -28,8 +28,9 @@ EMBED(to_version_13, "server/store/migrations/013_rubric.sql")
 EMBED(to_version_14, "server/store/migrations/014_platform.sql")
 
 static Bytes (*const MIGRATIONS[])(void) = {
-    to_version_2, to_version_3, to_version_4,  to_version_5,  to_version_6,  to_version_7,
-    to_version_8, to_version_9, to_version_10, to_version_11, to_version_12, to_version_13, to_version_14};
+    to_version_2,  to_version_3,  to_version_4, to_version_5,  to_version_6,
+    to_version_7,  to_version_8,  to_version_9, to_version_10, to_version_11,
+    to_version_12, to_version_13, to_version_14};
 
 enum { APPLICATION_ID = 0x6174746e /* "attn" */, NEWEST_VERSION = 1 + COUNT_OF(MIGRATIONS) };
 

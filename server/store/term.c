@@ -34,7 +34,8 @@ void tables_copy_staff_and_settings(Store *from, Store *to) {
                                           {"signing_keys", ""},
                                           {"platform_accounts", OF_STAFF}};
   for (size_t i = 0; i < COUNT_OF(COPIED); ++i) {
-    AUTO_QUERY Query rows = query_open_once(from, phrase("SELECT * FROM %s%s", COPIED[i][0], COPIED[i][1]).text);
+    AUTO_QUERY Query rows =
+        query_open_once(from, phrase("SELECT * FROM %s%s", COPIED[i][0], COPIED[i][1]).text);
     while (query_next(&rows)) copy_row(&rows, to, COPIED[i][0]);
   }
   RUN(to, "UPDATE users SET last_turn = 0, on_roster = 0, section = ''");
@@ -43,11 +44,18 @@ void tables_copy_staff_and_settings(Store *from, Store *to) {
 
 /* The others hold secrets, follow from these, or are archived as files. */
 const char *tables_archived(size_t index) {
-  static const char *const NAMES[] = {
-      "course",   "users",          "assignments", "revisions",    "earlier_files", "submissions",
-      "results",  "rejudges",       "extensions",  "overrides",    "excusals",      "marks",
-      "comments", "released_marks", "teams",       "team_members", "audit",         "audit_people",
-      "changes",  "rubric",         "marked", "platform_accounts", "deliveries"};
+  static const char *const NAMES[] = {"course",        "users",
+                                      "assignments",   "revisions",
+                                      "earlier_files", "submissions",
+                                      "results",       "rejudges",
+                                      "extensions",    "overrides",
+                                      "excusals",      "marks",
+                                      "comments",      "released_marks",
+                                      "teams",         "team_members",
+                                      "audit",         "audit_people",
+                                      "changes",       "rubric",
+                                      "marked",        "platform_accounts",
+                                      "deliveries"};
   return index < COUNT_OF(NAMES) ? NAMES[index] : NULL;
 }
 

@@ -180,7 +180,7 @@ bool backend_open(Backend *backend, const char *folder, Error *error) {
   *backend = (Backend){.folder = folder,
                        .shared = STORE_SHARED_EMPTY,
                        .platform_calls.readable = -1,
-.writes.readable = -1,
+                       .writes.readable = -1,
                        .answers.readable = -1,
                        .state = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER}};
   if (!channel_open(&backend->reads, error) || !channel_open(&backend->writes, error) ||

@@ -23,7 +23,8 @@ static Service service, platform;
 static const char *tokens[ROLES], *made_token_ids[ROLES];
 
 static const char *invited_form(Who who) {
-  const char *link = cli_ok(&service, "lti invite --url %s --platform %s", service.url, platform.url);
+  const char *link =
+      cli_ok(&service, "lti invite --url %s --platform %s", service.url, platform.url);
   return str("%s&registration_token=registering&openid_configuration=%s/configuration&who=%d",
              strchr(link, '?') + 1, platform.url, who);
 }
@@ -168,7 +169,8 @@ static const char *replaced(const char *text, const char *mark, const char *with
 }
 
 static const char *with_addresses(const char *query) {
-  while (platform.url && strstr(query, "PLATFORM")) query = replaced(query, "PLATFORM", platform.url);
+  while (platform.url && strstr(query, "PLATFORM"))
+    query = replaced(query, "PLATFORM", platform.url);
   return replaced(query, "SERVICE", service.url);
 }
 
@@ -181,9 +183,10 @@ static Question question_of(const Use *use, Who who) {
     return (Question){str("%.*s", (int)strcspn(route, " "), route),
                       replaced(use->arguments, "TOKEN", id ? id : "1"),
                       replaced(use->body, "WHO", NAMES[who])};
-  return (Question){
-      "POST", str("%s?%s", operation_path(operation).text, use->arguments ? with_addresses(use->arguments) : ""),
-      NULL, use->files};
+  return (Question){"POST",
+                    str("%s?%s", operation_path(operation).text,
+                        use->arguments ? with_addresses(use->arguments) : ""),
+                    NULL, use->files};
 }
 
 static Question with_argument(Question question, const char *argument) {
@@ -245,8 +248,7 @@ static void try_the_others(const Use *use) {
         assert_done(who, is_change ? with_argument(question, "dry-run=1") : question);
     if (is_staff_read(use)) assert_done(who, as_get(question));
     if (operation->is_export) assert_audited(use, who);
-    if (strcmp(use->operation, "make token") == 0)
-      made_token_ids[who] = text_at(answer.json, "id");
+    if (strcmp(use->operation, "make token") == 0) made_token_ids[who] = text_at(answer.json, "id");
   }
   if (is_change) {
     assert_done(use->lowest, question_of(use, use->lowest));

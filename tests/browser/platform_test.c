@@ -16,12 +16,15 @@ static void register_by_link(void) {
   browser_type(&browser, "[name=platform]", str("%s" KEY_ENTER, platform.url));
   confirm();
   const char *link = browser_texts(&browser, "dialog .token");
-  const char *elsewhere = str("%s&openid_configuration=%s/healthz", strchr(link, '?') + 1, service.url);
+  const char *elsewhere =
+      str("%s&openid_configuration=%s/healthz", strchr(link, '?') + 1, service.url);
   assert_error(post_form(&service, NULL, "registration", elsewhere), 403, "bad_invitation");
-  link = str("%s&registration_token=registering&openid_configuration=%s/configuration", link, platform.url);
+  link = str("%s&registration_token=registering&openid_configuration=%s/configuration", link,
+             platform.url);
   browser_visit(&browser, link);
   pages_await_text(&browser, "h2", "Registered");
-  assert_error(post_form(&service, NULL, "registration", strchr(link, '?') + 1), 403, "bad_invitation");
+  assert_error(post_form(&service, NULL, "registration", strchr(link, '?') + 1), 403,
+               "bad_invitation");
 }
 
 static void open_course_page(const char *query) {
@@ -70,5 +73,6 @@ START_TEST(a_course_is_registered_linked_and_launched) {
 END_TEST
 
 SUITE("browser/platform") {
-  if (have_browser("browser/platform")) tcase_add_test(tests, a_course_is_registered_linked_and_launched);
+  if (have_browser("browser/platform"))
+    tcase_add_test(tests, a_course_is_registered_linked_and_launched);
 }

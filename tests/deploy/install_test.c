@@ -1,4 +1,6 @@
 /* `make install` and `make deb`, and the files that they put beside the program. */
+#include <sys/socket.h>
+#include <sys/un.h>
 #include <unistd.h>
 
 #include "tests/deploy/installing.h"
@@ -65,6 +67,7 @@ static void assert_verifies(const char *scope, const char *unit) {
                            temp("scratch"), scope, unit);
   assert_lacks(said, "attnjudge");
   assert_has(read_file(unit), "\nKillMode=mixed\n");
+  assert_has(read_file(unit), "\nType=notify\n");
   ck_assert_str_eq(sh("grep -E '^LogRateLimit.*=0' %s", unit).out, "");
 }
 
@@ -75,6 +78,24 @@ START_TEST(systemd_accepts_every_unit) {
   assert_has(read_file(str("%s/lib/systemd/system/attnjudge.service", prefix)),
              "\nLogRateLimitIntervalSec=1s\nLogRateLimitBurst=1000000\n");
   assert_verifies("--user", str("%s/share/systemd/user/attnjudge.service", prefix));
+}
+END_TEST
+
+START_TEST(systemd_hears_only_of_a_start_that_worked) {
+  struct sockaddr_un address = {AF_UNIX};
+  char said[64] = "";
+  FORMAT(address.sun_path, "%s", temp("notify"));
+  const int systemd = socket(AF_UNIX, SOCK_DGRAM | SOCK_NONBLOCK, 0);
+  ck_assert_int_eq(bind(systemd, (const struct sockaddr *)&address, sizeof address), 0);
+  const char *call = str("env NOTIFY_SOCKET=%s %s", address.sun_path, program(false));
+  Service service = {.options = "--workers 0", .call = call};
+  service_start(&service);
+  ck_assert_int_gt(read(systemd, said, sizeof said - 1), 0);
+  ck_assert_str_eq(said, "READY=1");
+  const char *second = str("serve --workers 0 --listen 127.0.0.1:%d", service.port);
+  ck_assert_int_ne(sh("%s %s --data %s", call, second, temp("second")).status, 0);
+  ck_assert_int_eq(read(systemd, said, sizeof said), -1);
+  service_stop(&service);
 }
 END_TEST
 
@@ -127,6 +148,7 @@ SUITE("deploy/install") {
   tcase_add_test(tests, uninstall_removes_only_what_was_installed);
   tcase_add_test(tests, a_relative_prefix_is_refused);
   tcase_add_test(tests, systemd_accepts_every_unit);
+  tcase_add_test(tests, systemd_hears_only_of_a_start_that_worked);
   tcase_add_test(tests, the_installed_documents_have_no_dead_link);
   tcase_add_test(tests, the_man_page_has_every_command);
 }

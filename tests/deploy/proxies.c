@@ -89,7 +89,8 @@ static const char *school_server(void) {
       "add_header X-Auth-Request-Email $remote_user; default_type text/plain; try_files /welcome "
       "=500;\n"
       "set $part %03000d; add_header Set-Cookie a=$part$part$part;\n"
-      "location = /oauth2/start { return 302 https://school.test/?back=$http_x_auth_request_redirect; } }",
+      "location = /oauth2/start { return 302 "
+      "https://school.test/?back=$http_x_auth_request_redirect; } }",
       temp("school-socket"), school_accounts(), temp(""), 0);
 }
 

@@ -73,7 +73,10 @@ START_TEST(only_the_school_says_who_is_signed_in) {
   assert_platform_and_monitor_pass(&proxy, root);
   if (!PROXIES[_i].is_apache)
     assert_says(get(&proxy, NULL, str("%s?a=1&b=2", me)).headers, str("back=%s?a=1&b=2", me));
-  assert_error(curl(&daemon, NULL, "/api/v1/me", "--insecure -H 'X-Attnjudge-Signed-In: 1' -H 'X-Attnjudge-Secret: " PROXY_SECRET "'"), 403, "no_login");
+  assert_error(
+      curl(&daemon, NULL, "/api/v1/me",
+           "--insecure -H 'X-Attnjudge-Signed-In: 1' -H 'X-Attnjudge-Secret: " PROXY_SECRET "'"),
+      403, "no_login");
   assert_own_token_works(&proxy, root);
   sh_ok("yes | head -c %d >%s", 2 << 20, temp("large.c"));
   assert_refused(curl(&proxy, NULL, str("%s/api/v1/submissions", root),

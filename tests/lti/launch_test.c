@@ -34,7 +34,9 @@ static const char *const SPOILED[][2] = {
     {CLAIMS("'lti:deployment_id': 'deployment-2'"), "other_course"},
     {CLAIMS("'lti:context': {'id': 'course-2'}"), "other_course"},
     {CLAIMS("'lti:message_type': 'LtiDeepLinkingRequest'"), "role_too_low"},
-    {CLAIMS("'lti:roles': ['http://purl.imsglobal.org/vocab/lis/v2/institution/person#Instructor']"), "role_too_low"},
+    {CLAIMS(
+         "'lti:roles': ['http://purl.imsglobal.org/vocab/lis/v2/institution/person#Instructor']"),
+     "role_too_low"},
 };
 
 static void check_spoiled_launches(void) {
@@ -43,7 +45,8 @@ static void check_spoiled_launches(void) {
     ck_assert_msg(answer.status == 403, "%s: %s", SPOILED[i][0], answer.body);
     assert_at(answer.json, "error.code", SPOILED[i][1]);
   }
-  const Answer teacher = launch(&service, &platform, "eve", TEACHER, CLAIMS("'lti:context': {'id': 'course-2'}"));
+  const Answer teacher =
+      launch(&service, &platform, "eve", TEACHER, CLAIMS("'lti:context': {'id': 'course-2'}"));
   assert_at(teacher.json, "", "{\"outcome\":\"not_connected\",\"number\":2}");
   ck_assert_str_eq(sql(&service, "SELECT count(*) FROM users"), "0");
 }
@@ -71,13 +74,20 @@ static void check_their_new_key(void) {
 }
 
 static void check_roles_and_tokens(void) {
-  ck_assert_str_eq(who_has(token_of("tia", TEACHER " /Instructor#TeachingAssistant")), "tia assistant");
+  ck_assert_str_eq(who_has(token_of("tia", TEACHER " /Instructor#TeachingAssistant")),
+                   "tia assistant");
   ck_assert_str_eq(who_has(token_of("tess", TEACHER)), "tess instructor");
   cli_ok(&service, "user role tia observer");
   ck_assert_str_eq(who_has(token_of("tia", "/Instructor#TeachingAssistant")), "tia observer");
+  ck_assert_str_eq(who_has(token_of("tia", TEACHER)), "tia observer");
+  assert_error(launch(&service, &platform, "tia", LEARNER, ""), 403, "role_too_low");
+  cli_ok(&service, "user role tia student");
   ck_assert_str_eq(who_has(token_of("tia", LEARNER)), "tia student");
+  ck_assert_str_eq(who_has(token_of("tia", TEACHER)), "tia instructor");
+  ck_assert_str_eq(who_has(token_of("tia", "/Instructor#Grader")), "tia assistant");
   const char *session = token_of("ada", LEARNER);
-  const char *own = text_at(curl(&service, session, "/api/v1/me/tokens", "-d laptop").json, "token");
+  const char *own =
+      text_at(curl(&service, session, "/api/v1/me/tokens", "-d laptop").json, "token");
   sql(&service, "UPDATE tokens SET expires_at = 1 WHERE expires_at");
   assert_error(get(&service, session, "/api/v1/me"), 401, "bad_token");
   token_of("ada", LEARNER);
@@ -91,11 +101,16 @@ static void check_likenesses(void) {
   const cJSON *asked = launch(&service, &platform, "bob", LEARNER, "").json;
   assert_at(asked, "outcome", "needs_token");
   const char *ticket = text_at(asked, "ticket");
-  assert_error(post_form(&service, NULL, "claim", str("id=id-bob&ticket=%s", ticket)), 401, "no_token");
-  assert_error(post_form(&service, bob, "claim", str("id=id-eve&ticket=%s", ticket)), 403, "bad_launch");
-  assert_at(post_form(&service, bob, "claim", str("id=id-bob&ticket=%s", ticket)).json, "user", "bob");
+  assert_error(post_form(&service, NULL, "claim", str("id=id-bob&ticket=%s", ticket)), 401,
+               "no_token");
+  assert_error(post_form(&service, bob, "claim", str("id=id-eve&ticket=%s", ticket)), 403,
+               "bad_launch");
+  const char *form = str("id=id-bob&ticket=%s", ticket);
+  assert_at(post_form(&service, bob, "claim", form).json, "user", "bob");
+  assert_error(post_form(&service, bob, "claim", form), 409, "linked_already");
   ck_assert_str_eq(who_has(token_of("bob", LEARNER)), "bob student");
-  const Answer twin = launch(&service, &platform, "eve", LEARNER, CLAIMS("'email': 'tess@example.org'"));
+  const Answer twin =
+      launch(&service, &platform, "eve", LEARNER, CLAIMS("'email': 'tess@example.org'"));
   ck_assert_str_eq(who_has(text_at(twin.json, "token")), "tess-2 student");
 }
 

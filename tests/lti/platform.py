@@ -28,6 +28,7 @@ state = {
     "members": [],
     "columns": [],
     "grades": {},  # by user, out of the only column's maximum
+    "overridden": [],  # users whose scores are accepted and change nothing, as in Moodle
     "scores": 0,  # how many were posted
     "key_fetches": 0,
     "refuses": False,  # scores
@@ -151,7 +152,10 @@ class Platform(BaseHTTPRequestHandler):
 
     def serve_register(self):
         assert self.headers["Authorization"] == "Bearer registering"
-        state["tool"] = json.loads(self.body)["initiate_login_uri"].removesuffix("/lti")
+        tool = json.loads(self.body)
+        state["tool"] = tool["initiate_login_uri"].removesuffix("/lti")
+        domain = tool["https://purl.imsglobal.org/spec/lti-tool-configuration"]["domain"]
+        assert "http://" + domain == state["tool"]  # as Moodle checks
         self.answer({"client_id": CLIENT})
 
     def serve_token(self):
@@ -186,7 +190,8 @@ class Platform(BaseHTTPRequestHandler):
             return self.answer({"error": "down"}, 500)
         score = json.loads(self.body)
         scale = state["columns"][0]["scoreMaximum"] / score["scoreMaximum"]
-        state["grades"][score["userId"]] = score["scoreGiven"] * scale if "scoreGiven" in score else None
+        if score["userId"] not in state["overridden"]:
+            state["grades"][score["userId"]] = score["scoreGiven"] * scale if "scoreGiven" in score else None
         state["scores"] += 1
         return self.answer({})
 

@@ -2,6 +2,7 @@
  * and at a terminal asks before it takes something away. */
 #include "tests/release/release_term.h"
 #include "tests/support/desk.h"
+#include "tests/support/platform.h"
 
 #define QUESTION "Go on? [y/N]"
 #define TERMS                                              \
@@ -217,14 +218,13 @@ static const char *const WRITING_CALLS[][2] = {
     {"user erase", "s5"},
     {"lab add", "layer-norm"},
     {"lti invite", "--url https://judge.test --platform https://school.test"},
-    {"lti connect", "2"},
+    {"lti register",
+     "--url https://a.test --issuer b --client-id c --auth-url https://b.test "
+     "--token-url https://b.test --keys-url https://b.test"},
     {"lti connect", "1"},
-    {"lti roster", ""},
     {"lti link", "s2 id-s2"},
-    {"lti grades", "--assignment lab"},
     {"lti rotate", ""},
     {"lti remove", ""},
-    {"lti register", "--url https://a.test --issuer b --client-id c --auth-url https://b.test --token-url https://b.test --keys-url https://b.test"},
 };
 
 START_TEST(a_dry_run_stores_nothing) {
@@ -235,6 +235,7 @@ START_TEST(a_dry_run_stores_nothing) {
   write_temp("rows.csv", "login,team,points\ns1,red,1\ns2,red,2\n");
   sh_ok("cd %s && mkdir own && cd own && echo 1 | tee keys.txt values.txt queries.txt ans.txt",
         temp(""));
+  sql(&service, A_COURSE_LAUNCHES);
   service.call = str("env -C %s %s", temp(""), service.call);
   for (size_t i = 0; i < COUNT_OF(WRITING_CALLS); ++i) {
     const char *call = str("%s %s", WRITING_CALLS[i][0], WRITING_CALLS[i][1]);
@@ -250,7 +251,9 @@ START_TEST(a_dry_run_stores_nothing) {
 }
 END_TEST
 
+/* The first two need a platform, so lti/sync tries their dry runs. */
 static bool is_a_writing_call(const char *command) {
+  if (strcmp(command, "lti roster") == 0 || strcmp(command, "lti grades") == 0) return true;
   for (size_t i = 0; i < COUNT_OF(WRITING_CALLS); ++i)
     if (strcmp(WRITING_CALLS[i][0], command) == 0) return true;
   return false;

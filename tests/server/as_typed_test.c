@@ -18,7 +18,9 @@ static const char *const ROSTERS[][2] = {
     {"Benutzername\nann\nbob\n", ""},
     {"login,Role\nann,Student\ntia,Non-editing teacher\ntom,TA\nbob,\n", "ann bob"},
     {"login,role\nann,student\ntia,R7\n", ""},
-    {"\"First name\":Surname:\"Email address\":\"Assignment: Lab (Real)\"\nAnn:Lee:ann@example.org:-\n", "ann"},
+    {"\"First name\":Surname:\"Email address\":\"Assignment: Lab "
+     "(Real)\"\nAnn:Lee:ann@example.org:-\n",
+     "ann"},
     {"\"Student ID\",\"Name\",\"Lab [100]\",\"* Lab\"\n\"ann\",\"Lee, Ann\",\"\",\"\"\n", "ann"},
     {"\xD0\xCF\x11\xE0\xA1\xB1\x1A\xE1", ""},
 };
@@ -33,18 +35,21 @@ END_TEST
 static void open_course(void) {
   desk_open(&service);
   desk_add_lab("lab", "");
-  desk_require(import_roster_of("login,email\nann,ann@example.org\nbob,bob@example.org\n"), __FILE__, __LINE__);
+  desk_require(import_roster_of("login,email\nann,ann@example.org\nbob,bob@example.org\n"),
+               __FILE__, __LINE__);
 }
 
 static Done import_marks_of(const char *contents) {
-  return attempt(OPERATOR, "marks import", "reason=oral&file=%s", write_temp("marks.csv", contents));
+  return attempt(OPERATOR, "marks import", "reason=oral&file=%s",
+                 write_temp("marks.csv", contents));
 }
 
 START_TEST(totals_are_no_marks) {
   static const char *const LAST_ROWS[] = {"Total,3.5\n", ",3.5\n", "Sum:,3.5\nAverage,1.75\n"};
   open_course();
-  ck_assert_str_eq(changes_to(import_marks_of(str("login,points\nann,2\nbob,1.5\n%s", LAST_ROWS[_i])), "mark"),
-                   "ann lab null 2, bob lab null 1.5");
+  ck_assert_str_eq(
+      changes_to(import_marks_of(str("login,points\nann,2\nbob,1.5\n%s", LAST_ROWS[_i])), "mark"),
+      "ann lab null 2, bob lab null 1.5");
   assert_denied(import_marks_of("login,points\nann,2\nbob,1.5\n,4\n"), "bad_sheet");
 }
 END_TEST
@@ -61,9 +66,12 @@ END_TEST
 
 /* A file, what it is filled to, and the start of a note or nothing. */
 static const char *const GRADEBOOKS[][3] = {
-#define WORKSHEET "Identifier,\"Full name\",\"Email address\",Status,Grade,\"Maximum Grade\"\n\"Participant 4\",Ann,ann@example.org,,"
+#define WORKSHEET                                                                             \
+  "Identifier,\"Full name\",\"Email address\",Status,Grade,\"Maximum Grade\"\n\"Participant " \
+  "4\",Ann,ann@example.org,,"
     {WORKSHEET ",\"40,00\"\n", WORKSHEET "47.50,\"40,00\"\n", "above: ann"},
-#define MOODLE "Vorname;Nachname;E-Mail-Adresse;\"Aufgabe: lab (Punkte)\";Zuletzt\nAnn;Lee;ann@example.org;"
+#define MOODLE \
+  "Vorname;Nachname;E-Mail-Adresse;\"Aufgabe: lab (Punkte)\";Zuletzt\nAnn;Lee;ann@example.org;"
     {MOODLE "1,00;1798000000\n", MOODLE "47.50;1798000000\n", "overwrote: ann"},
 #define SAKAI "\"Student ID\",\"Name\",\"lab [50]\",\"* lab\"\n\"ann\",\"Lee, Ann\","
     {SAKAI "\"\",\"\"\n", SAKAI "\"47.50\",\"\"\n", "maximum is 50"},
@@ -82,38 +90,49 @@ END_TEST
 
 START_TEST(a_comma_is_decimal_unless_it_could_mark_thousands) {
   open_course();
-  act("assignment set", "assignment=lab&setting=grading.points=47,5&setting=grading.late_penalty=2,5%%");
+  act("assignment set",
+      "assignment=lab&setting=grading.points=47,5&setting=grading.late_penalty=2,5%%");
   assert_at(act("assignment show", "assignment=lab").json, "grading.points", "47.5");
   assert_at(act("assignment show", "assignment=lab").json, "grading.late_penalty", "0.025");
-  assert_denied(attempt(OPERATOR, "assignment set", "assignment=lab&setting=grading.points=1,000"), "bad_assignment");
+  assert_denied(attempt(OPERATOR, "assignment set", "assignment=lab&setting=grading.points=1,000"),
+                "bad_assignment");
 }
 END_TEST
 
 START_TEST(a_dataset_may_have_commas) {
-  static const char *const FILES[][2] = {{"1.5,2\n3, 4,\n", "1.5 2 3 4"}, {"1,5,2,3", "1 5 2 3"},
-                                         {"1,5;2\n-3,25\t4", "1.5 2 -3.25 4"}, {"1,5 2.5 3 4", "no"}};
+  static const char *const FILES[][2] = {{"1.5,2\n3, 4,\n", "1.5 2 3 4"},
+                                         {"1,5,2,3", "1 5 2 3"},
+                                         {"1,5;2\n-3,25\t4", "1.5 2 -3.25 4"},
+                                         {"1,5 2.5 3 4", "no"}};
   for (size_t i = 0; i < COUNT_OF(FILES); ++i) {
     float read[4];
     Error error;
     const bool is_read = dataset_parse_numbers(FILES[i][0], read, 4, &error);
-    ck_assert_str_eq(is_read ? str("%g %g %g %g", read[0], read[1], read[2], read[3]) : "no", FILES[i][1]);
+    ck_assert_str_eq(is_read ? str("%g %g %g %g", read[0], read[1], read[2], read[3]) : "no",
+                     FILES[i][1]);
   }
 }
 END_TEST
 
-static Answer upload(const char *token, const char *path, const char *disposition, const char *contents) {
-  const char *body = str("--b\r\nContent-Disposition: form-data; %s\r\n\r\n%s\r\n--b--\r\n", disposition, contents);
+static Answer upload(const char *token, const char *path, const char *disposition,
+                     const char *contents) {
+  const char *body = str("--b\r\nContent-Disposition: form-data; %s\r\n\r\n%s\r\n--b--\r\n",
+                         disposition, contents);
   return curl(&service, token, path,
-              str("-H 'Content-Type: multipart/form-data; boundary=b' --data-binary @%s", write_temp("body", body)));
+              str("-H 'Content-Type: multipart/form-data; boundary=b' --data-binary @%s",
+                  write_temp("body", body)));
 }
 
 START_TEST(uploads_are_taken_as_other_clients_send_them) {
   course_create(&service, "");
   const char *token = cli_ok(&service, "user add tia --role instructor");
   service_start(&service);
-  ck_assert_int_eq(upload(token, "/api/v1/staff/roster/import", "name=file", "login\nann\n").status, 200);
+  ck_assert_int_eq(upload(token, "/api/v1/staff/roster/import", "name=file", "login\nann\n").status,
+                   200);
   const char *pasted = sh_ok("sed 's/^  /\u00a0\u00a0/' " EXAMPLE);
-  const cJSON *sent = upload(token, "/api/v1/submissions?wait=120", "name=source; filename*=utf-8''caf%C3%A9.c", pasted).json;
+  const cJSON *sent = upload(token, "/api/v1/submissions?wait=120",
+                             "name=source; filename*=utf-8''caf%C3%A9.c", pasted)
+                          .json;
   assert_at(sent, "file_name", "café.c");
   assert_at(sent, "error_rate", "0");
   service_stop(&service);

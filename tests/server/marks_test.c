@@ -128,7 +128,7 @@ static const char *const BAD_MARKS[][2] = {
     {HEAD "new1,10%,a\n", "not '10%'"},
     {HEAD "new1,0x10,a\n", "not '0x10'"},
     {HEAD "new1,1,\n", "nothing under 'reason'"},
-    {HEAD ",12,total\n", "no login and no email"},
+    {HEAD ",12,style\n", "no login and no email"},
     {HEAD "new1,,a\n", "no row has anything under 'points'"},
     {"login,points,mark\nnew1,1,2\n", "columns 2 and 3"},
     {"new1,1,a\n", "no column of logins or emails"},

@@ -7,6 +7,7 @@
 #include "server/course/operations/operations.h"
 #include "server/store/query.h"
 #include "tests/support/desk.h"
+#include "tests/support/platform.h"
 
 enum { LABS = 3, STUDENTS = 3, STEPS = 60, GRANTS = 6 };
 
@@ -182,11 +183,17 @@ START_TEST(the_order_of_extensions_does_not_matter) {
 }
 END_TEST
 
+/* The suites in lti/ repeat these. */
+static bool needs_a_platform(const Operation *operation) {
+  return operation->calls_platform || strcmp(operation->signature.name, "lti claim") == 0;
+}
+
 static void send_each_twice(const Write *writes, size_t count) {
   for (const Operation *each = OPERATIONS; each->signature.name; ++each) {
     size_t i = 0;
     while (i < count && strcmp(writes[i].operation, each->signature.name) != 0) ++i;
-    ck_assert_msg(i < count || !each->write, "`%s` is not sent twice", each->signature.name);
+    ck_assert_msg(i < count || !each->write || needs_a_platform(each), "`%s` is not sent twice",
+                  each->signature.name);
   }
   for (size_t i = 0; i < count; ++i) {
     const Done first = send_twice(writes[i]).first;
@@ -202,6 +209,7 @@ START_TEST(every_kind_of_write_acts_once) {
   const char *sheet =
       str("file=%s", write_temp("sheet.csv", "login,team,points\nbob,a,1\ncy,a,2\n"));
   sh_ok("cd %s && echo 1 | tee keys.txt values.txt queries.txt ans.txt", temp(""));
+  sql(&service, A_COURSE_LAUNCHES);
   const Write writes[] = {{"make token", "name=laptop", ann},
                           {"revoke token", "token=3", ann},
                           {"my nickname", "nickname=tiled", ann},
@@ -247,6 +255,14 @@ START_TEST(every_kind_of_write_acts_once) {
                           {"rejudge discard"},
                           {"lab add", "lab=layer-norm"},
                           {"assignment create", "setting=assignment.name=made"},
+                          {"lti invite", "url=https://a.test&platform=https://b.test", boss},
+                          {"lti register",
+                           "url=https://a.test&issuer=b&client-id=c&auth-url=https://"
+                           "b.test&token-url=https://b.test&keys-url=https://b.test"},
+                          {"lti connect", "number=1"},
+                          {"lti link", "user=ann&id=7"},
+                          {"lti rotate"},
+                          {"lti remove"},
                           {"backup", "file=copy.db"},
                           {"export archive", "folder=archive"},
                           {"term new", "folder=next"}};

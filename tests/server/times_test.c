@@ -73,13 +73,16 @@ static const char *const REFUSED[][3] = {
 
 START_TEST(lengths_are_read_in_words) {
   static const char *const LENGTHS[][2] = {
-      {"2D", "2 0"},       {"36 Hours", "0 36"}, {"a week", "7 0"}, {"1d12h", "1 12"},
-      {"1.5 days", "1 12"}, {"Two days and 3 hrs", "2 3"}, {"2", "no"}, {"90 minutes", "no"},
-      {"-2d", "no"},       {"0d", "no"},         {"1.5h", "no"},    {"2 dogs", "no"}};
+      {"2D", "2 0"},     {"36 Hours", "0 36"}, {"a week", "7 0"},
+      {"1d12h", "1 12"}, {"1.5 days", "1 12"}, {"Two days and 3 hrs", "2 3"},
+      {"2", "no"},       {"90 minutes", "no"}, {"-2d", "no"},
+      {"0d", "no"},      {"1.5h", "no"},       {"2 dogs", "no"}};
   for (size_t i = 0; i < COUNT_OF(LENGTHS); ++i) {
     Length length;
     const bool is_read = length_parse(LENGTHS[i][0], &length);
-    ck_assert_str_eq(is_read ? str("%lld %lld", (long long)length.days, (long long)length.hours) : "no", LENGTHS[i][1]);
+    ck_assert_str_eq(
+        is_read ? str("%lld %lld", (long long)length.days, (long long)length.hours) : "no",
+        LENGTHS[i][1]);
   }
 }
 END_TEST

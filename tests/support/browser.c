@@ -19,7 +19,7 @@ enum { PATIENCE_MILLISECONDS = 90000 };
   "'--headless', '--disable-gpu', '--disable-quic', '--no-first-run', "      \
   "'--disable-background-networking', '--disable-component-update', "        \
   "'--disable-sync', '--disable-dev-shm-usage', '--remote-debugging-pipe', " \
-  "'--test-third-party-cookie-phaseout', '--no-proxy-server', " \
+  "'--test-third-party-cookie-phaseout', '--no-proxy-server', "              \
   "'--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE 127.0.0.2'"
 
 #define HELPERS                                                         \
@@ -160,7 +160,8 @@ const char *browser_open_tab(Browser *browser) {
 
 static const char *find_new_tab(Browser *browser) {
   const cJSON *handle;
-  const char *own = text_at(get(&browser->driver, NULL, str("%s/window", browser->session)).json, "value");
+  const char *own =
+      text_at(get(&browser->driver, NULL, str("%s/window", browser->session)).json, "value");
   browser->known_tabs = str("%s %s", browser->known_tabs, own);
   const Answer all = get(&browser->driver, NULL, str("%s/window/handles", browser->session));
   cJSON_ArrayForEach(handle, at(all.json, "value")) {

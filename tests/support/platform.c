@@ -11,7 +11,8 @@ static const char *requoted(const char *json) {
 
 Service platform_start(void) {
   const char *log = write_temp("platform.out", "");
-  Service platform = {.pid = start_background("/usr/bin/python3 tests/lti/platform.py", log, temp("platform.err"))};
+  Service platform = {
+      .pid = start_background("/usr/bin/python3 tests/lti/platform.py", log, temp("platform.err"))};
   AWAIT(strchr(read_file(log), '\n'));
   platform.url = str("%.*s", (int)strcspn(read_file(log), "\n"), read_file(log));
   return platform;
@@ -22,7 +23,9 @@ Service platform_start_connected(Service *service) {
   course_create(service, "");
   service_start(service);
   const char *url = platform.url;
-  cli_ok(service, "lti register --url %s/ --issuer %s --client-id client-1 --auth-url %s/auth --token-url %s/token --keys-url %s/keys",
+  cli_ok(service,
+         "lti register --url %s/ --issuer %s --client-id client-1 --auth-url %s/auth --token-url "
+         "%s/token --keys-url %s/keys",
          service->url, url, url, url, url);
   platform_state(&platform, str("{'tool': '%s'}", service->url));
   const cJSON *first = launch(service, &platform, "tess", TEACHER, "").json;
@@ -48,12 +51,18 @@ Answer post_form(const Service *service, const char *token, const char *name, co
 
 const char *launch_form(const Service *service, const Service *platform, const char *hint) {
   const Hash verifier = hash_random();
-  const Answer begun = post_form(service, NULL, "login", str("iss=%s&login_hint=%s&verifier=%s", platform->url, hint, verifier.text));
+  const Answer begun =
+      post_form(service, NULL, "login",
+                str("iss=%s&login_hint=%s&verifier=%s", platform->url, hint, verifier.text));
   ck_assert_msg(begun.status == 200, "%s", begun.body);
-  const cJSON *fields = get(platform, NULL, text_at(begun.json, "url") + strlen(platform->url)).json;
-  return str("id_token=%s&state=%s&verifier=%s", text_at(fields, "id_token"), text_at(fields, "state"), verifier.text);
+  const cJSON *fields =
+      get(platform, NULL, text_at(begun.json, "url") + strlen(platform->url)).json;
+  return str("id_token=%s&state=%s&verifier=%s", text_at(fields, "id_token"),
+             text_at(fields, "state"), verifier.text);
 }
 
-Answer launch(const Service *service, const Service *platform, const char *user, const char *role, const char *more) {
-  return post_form(service, NULL, "launch", launch_form(service, platform, launch_hint(user, role, more)));
+Answer launch(const Service *service, const Service *platform, const char *user, const char *role,
+              const char *more) {
+  return post_form(service, NULL, "launch",
+                   launch_form(service, platform, launch_hint(user, role, more)));
 }

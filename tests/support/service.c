@@ -36,10 +36,10 @@ const char *service_log(const Service *service) { return read_file(log_path(serv
 void service_start(Service *service) {
   fill_defaults(service);
   const char *out = write_temp(str("%s.ready", file_base_name(service->data)), "");
-  service->pid =
-      start_background(str("%s serve --listen 127.0.0.1:%d --data %s %s", service->call,
-                           service->keeps_port ? service->port : 0, service->data, service->options ? service->options : "--workers 2"),
-                       out, log_path(service));
+  service->pid = start_background(str("%s serve --listen 127.0.0.1:%d --data %s %s", service->call,
+                                      service->keeps_port ? service->port : 0, service->data,
+                                      service->options ? service->options : "--workers 2"),
+                                  out, log_path(service));
   for (; !strchr(read_file(out), '\n'); pause_briefly())
     ck_assert_msg(waitpid(service->pid, NULL, WNOHANG) == 0, "the daemon did not start: %.2000s",
                   service_log(service));

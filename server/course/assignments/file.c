@@ -233,7 +233,8 @@ bool assignment_file_parse(const char *text, AssignmentFile *file, Error *error)
 
 static bool needs_quotes(const char *value) {
   if (!*value) return false;
-  return strchr(value, ';') || strchr(" \"'", *value) || value[strlen(value) - 1] == ' ';
+  return strchr(value, ';') || strstr(value, "\u00a0") || strchr(" \"'", *value) ||
+         value[strlen(value) - 1] == ' ';
 }
 
 /* A time is local, unless the clocks show that twice. */

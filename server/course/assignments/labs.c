@@ -65,8 +65,10 @@ static bool read_calendar(Call *call, Calendar *calendar) {
   const int64_t today = (call->now + timezone_offset(calendar->zone.text, call->now)) / DAY_SECONDS;
   calendar->first_day = (today + WEEK_DAYS - (today - FIRST_MONDAY) % WEEK_DAYS) * DAY_SECONDS;
   return !start ||
-         time_parse(phrase("%s 00:00", start).text, "UTC", AS_MOMENT, &calendar->first_day, &error) ||
-         deny_argument(call, ARGUMENT("start") " must be one day, such as 2027-01-11 or Jan 11 2027");
+         time_parse(phrase("%s 00:00", start).text, "UTC", AS_MOMENT, &calendar->first_day,
+                    &error) ||
+         deny_argument(call,
+                       ARGUMENT("start") " must be one day, such as 2027-01-11 or Jan 11 2027");
 }
 
 static bool set_schedule_key(Bundle *edit, const char *name, const char *value, Error *error) {

@@ -12,7 +12,7 @@ static void note_activity(Call *call, Enrolment who, const char *login, Activity
   if (!activity.latest && has_practised(call->store, who))
     call_note(call, "only practised: %s sent practice runs and nothing else", login);
   if (activity.pending)
-    call_note(call, "pending: %s has %lld not graded yet; export again later", login,
+    call_note(call, "pending: %s has %lld not graded yet; do this again later", login,
               (long long)activity.pending);
   if (activity.server_errors)
     call_note(call,
@@ -162,8 +162,8 @@ static void fill_excused(Call *call, const Person *person, const char *old, Fill
     call_note(call, "overwrote: %s had %s, and is now excused", person->login, old);
 }
 
-static void fill_points(Call *call, const Person *person, const char *old, double points, double most,
-                        Filling *filling) {
+static void fill_points(Call *call, const Person *person, const char *old, double points,
+                        double most, Filling *filling) {
   double number;
   const bool is_same =
       filling_number(filling, person->row, &number) && fabs(number - points) < 0.005;
@@ -171,10 +171,13 @@ static void fill_points(Call *call, const Person *person, const char *old, doubl
     call_note(call, "overwrote: %s had %s, and now has %.2f", person->login, old, points);
   filling_set(filling, person->row, points);
   if (filling->book->columns.is_moodle && points > most)
-    call_note(call, "above: %s has %.2f points, which Moodle cuts to the column's maximum without a word", person->login, points);
+    call_note(call,
+              "above: %s has %.2f points, which Moodle cuts to the column's maximum without a word",
+              person->login, points);
 }
 
-static void fill_row(Call *call, const ClassGrades *class, const Person *person, double most, Filling *filling) {
+static void fill_row(Call *call, const ClassGrades *class, const Person *person, double most,
+                     Filling *filling) {
   const Sheet *sheet = &filling->book->sheet;
   const Grade *grade = class_grades_find(class, person->login);
   if (!grade) {
@@ -215,8 +218,9 @@ static void note_column(Call *call, const Assignment *assignment, const Filling 
     call_note(call, "columns: filled '%s'; if that is wrong, name another with " ARGUMENT("column"),
               phrase_clean_string(gradebook_heading(filling->book, filling->column)).text);
   if (filling_is_read_only(filling))
-    call_note(call, "read-only: Canvas works out '%s' by itself, and ignores it in an upload; name an "
-                    "assignment's column with " ARGUMENT("column"),
+    call_note(call,
+              "read-only: Canvas works out '%s' by itself, and ignores it in an upload; name an "
+              "assignment's column with " ARGUMENT("column"),
               phrase_clean_string(gradebook_heading(filling->book, filling->column)).text);
   if (filling_maximum(filling, &most) && most != assignment->grading.points)
     call_note(call, "%s is %g in the gradebook, but %g here; the points are not scaled",
@@ -237,7 +241,8 @@ static bool write_into_gradebook(Call *call, const Assignment *assignment,
   note_column(call, assignment, &filling);
   double most;
   if (!filling_maximum(&filling, &most)) most = assignment->grading.points;
-  for (size_t i = 0; i < book.people_count; ++i) fill_row(call, class, &book.people[i], most, &filling);
+  for (size_t i = 0; i < book.people_count; ++i)
+    fill_row(call, class, &book.people[i], most, &filling);
   note_missing_rows(call, class, &book);
   return filling_finish(&filling, call_body(call, BODY_CSV)) || deny_memory(call);
 }
@@ -253,7 +258,8 @@ void leave_out_unreleased(Call *call, const Assignment *assignment, ClassGrades 
   }
   if (marked)
     call_note(call,
-              "unreleased: the marks of %zu student%s are left out until " OPERATION("marks release") "%s",
+              "unreleased: the marks of %zu student%s are left out until " OPERATION(
+                  "marks release") "%s",
               marked, marked == 1 ? "" : "s",
               call->operation->is_export ? "; " ARGUMENT("unreleased") " counts them now" : "");
 }

@@ -26,11 +26,12 @@ void audit_write_entry(Call *call) {
   if (call->summary.length) text_add_string(&action, " -> ");
   wording_spell(text_string(&call->summary), PLAIN_SPELLING, &action);
   if (action.failed) store_fail(call->store, "out of memory");
-  audit_add(call->store, &(AuditEntry){.done_at = call->now,
-                                       .actor = *call_actor_name(call) ? call_actor_name(call) : "the platform",
-                                       .actor_id = call->user.id,
-                                       .operation = call->operation->signature.name,
-                                       .action = text_string(&action)});
+  audit_add(call->store,
+            &(AuditEntry){.done_at = call->now,
+                          .actor = *call_actor_name(call) ? call_actor_name(call) : "the platform",
+                          .actor_id = call->user.id,
+                          .operation = call->operation->signature.name,
+                          .action = text_string(&action)});
 }
 
 /* Its action gets the grades that it changed. */

@@ -1,5 +1,5 @@
-/* The platform's people as our users. Only the platform's id of a person says whose account is theirs:
- * people can often change their own name or email there. */
+/* The platform's people as our users. Only the platform's id of a person says whose account is
+ * theirs: people can often change their own name or email there. */
 #include <glib.h>
 
 #include "server/course/platform/platform.h"
@@ -17,7 +17,8 @@ static bool has_role(const cJSON *roles, const char *name, const char *full) {
   return false;
 }
 
-/* An assistant is an Instructor too, and a student who also teaches must not see the others' work. */
+/* An assistant is an Instructor too, and a student who also teaches must not see the others' work.
+ */
 static const char *role_of(const cJSON *roles) {
   if (has_role(roles, "Learner", MEMBERSHIP "#Learner")) return "student";
   if (has_role(roles, "TeachingAssistant", MEMBERSHIP "/Instructor#TeachingAssistant") ||
@@ -30,9 +31,9 @@ static const char *role_of(const cJSON *roles) {
  * does not know comes back with its dollar sign. */
 static void read_login(const cJSON *json, Member *member) {
   const Phrase mailbox = phrase("%.*s", (int)strcspn(member->email, "@"), member->email);
-  const char *const names[] = {
-      json_string(json_get(json, CLAIM("ext")), "user_username"), json_string(json, "ext_user_username"),
-      json_string(json_get(json, CLAIM("custom")), "login"), mailbox.text};
+  const char *const names[] = {json_string(json_get(json, CLAIM("ext")), "user_username"),
+                               json_string(json, "ext_user_username"),
+                               json_string(json_get(json, CLAIM("custom")), "login"), mailbox.text};
   Error ignored;
   FORMAT(member->login, "user-%.8s", hash_of(string_bytes(member->account.subject)).text);
   for (size_t i = 0; i < COUNT_OF(names); ++i) {
@@ -45,11 +46,14 @@ static void read_login(const cJSON *json, Member *member) {
 
 bool member_read(const cJSON *json, const char *subject, const cJSON *roles, Member *member) {
   const char *email = json_string(json, "email");
-  const Phrase halves = phrase("%s %s", json_string(json, "given_name"), json_string(json, "family_name"));
+  const Phrase halves =
+      phrase("%s %s", json_string(json, "given_name"), json_string(json, "family_name"));
   *member = (Member){0};
   FORMAT(member->account.subject, "%s", phrase_clean_string(subject).text);
   FORMAT(member->account.role, "%s", role_of(roles));
-  FORMAT(member->name, "%s", phrase_clean_string(*json_string(json, "name") ? json_string(json, "name") : halves.text).text);
+  FORMAT(member->name, "%s",
+         phrase_clean_string(*json_string(json, "name") ? json_string(json, "name") : halves.text)
+             .text);
   g_strstrip(member->name);
   if (is_one_email(email) && strlen(email) < sizeof member->email)
     FORMAT(member->email, "%s", phrase_clean_string(email).text);
@@ -58,7 +62,8 @@ bool member_read(const cJSON *json, const char *subject, const cJSON *roles, Mem
 }
 
 /* A launch is in the audit log only if it does more than let a student in. */
-static void record(Call *call, const User *user, const char *field, const char *from, const char *to) {
+static void record(Call *call, const User *user, const char *field, const char *from,
+                   const char *to) {
   call_record(call, (Change){user->id, .field = field, datum_text(from), datum_text(to)});
   call->is_noteworthy = true;
 }
@@ -68,7 +73,9 @@ static void add_member(Call *call, const Member *member, User *user) {
   *user = (User){.on_roster = true};
   FORMAT(user->name, "%s", member->login);
   for (int count = 2; users_name_is_taken(call->store, user->name, 0); ++count)
-    FORMAT(user->name, "%s-%d", phrase_clean(member->login, MIN(strlen(member->login), MOST_NAME_BYTES / 2)).text, count);
+    FORMAT(user->name, "%s-%d",
+           phrase_clean(member->login, MIN(strlen(member->login), MOST_NAME_BYTES / 2)).text,
+           count);
   FORMAT(user->full_name, "%s", member->name);
   FORMAT(user->email, "%s", member->email);
   role_assign(user, member->account.role);
@@ -80,27 +87,30 @@ static void add_member(Call *call, const Member *member, User *user) {
   if (user->is_ta || call_is_by_staff(call)) record(call, user, "role", NULL, role_name(user));
 }
 
-/* A role that was given here stays until the one over there changes. */
-static void follow_role(Call *call, PlatformAccount known, const char *role, User *user) {
-  if (strcmp(known.role, role) == 0) return;
-  const bool was_seen = *known.role;
+/* A role that was given here stays. Staff never become students by themselves, since their
+ * solutions would rank: Moodle says Learner of a teacher who tries the student's view, and in its
+ * roster of one who may not edit. */
+static Admission follow_role(Call *call, PlatformAccount known, const char *role, User *user) {
+  if (strcmp(known.role, role) == 0) return MEMBER_KNOWN;
+  if (*known.role && user->is_ta && strcmp(role, "student") == 0) return MEMBER_DEMOTED;
+  const bool follows = strcmp(known.role, role_name(user)) == 0;
   FORMAT(known.role, "%s", role);
   accounts_set(call->store, &known);
-  if (!was_seen || strcmp(role_name(user), role) == 0) return;
+  if (!follows) return MEMBER_KNOWN;
   role_assign(user, role);
   save_user(call, user);
-  if (user->is_ta) tokens_remove_assistants(call->store, user->id);
+  tokens_remove_assistants(call->store, user->id);
   call->is_noteworthy = true;
+  return MEMBER_KNOWN;
 }
 
 Admission member_admit(Call *call, const Member *member, User *user) {
   PlatformAccount known;
   if (accounts_find(call->store, member->account.subject, &known) &&
-      users_find_by_id(call->store, known.user_id, user)) {
-    follow_role(call, known, member->account.role, user);
-    return MEMBER_KNOWN;
-  }
-  if (accounts_find_unlinked(call->store, member->login, member->email, user)) return MEMBER_RESEMBLES;
+      users_find_by_id(call->store, known.user_id, user))
+    return follow_role(call, known, member->account.role, user);
+  if (accounts_find_unlinked(call->store, member->login, member->email, user))
+    return MEMBER_RESEMBLES;
   add_member(call, member, user);
   return MEMBER_NEW;
 }
@@ -108,9 +118,11 @@ Admission member_admit(Call *call, const Member *member, User *user) {
 bool member_link(Call *call, PlatformAccount account, const User *user) {
   PlatformAccount other;
   if (accounts_find_by_user(call->store, user->id, &other))
-    return deny(call, 409, "linked_already", "%s is linked to a person on the platform already", user->name);
+    return deny(call, 409, "linked_already", "%s is linked to a person on the platform already",
+                user->name);
   if (accounts_find(call->store, account.subject, &other))
-    return deny(call, 409, "linked_already", "that person on the platform has an account here already");
+    return deny(call, 409, "linked_already",
+                "that person on the platform has an account here already");
   account.user_id = user->id;
   accounts_set(call->store, &account);
   record(call, user, "platform_id", NULL, account.subject);
@@ -124,7 +136,8 @@ bool link_account(Call *call) {
   User user;
   if (!subject == !call_argument(call, "undo"))
     return deny_argument(call, "give either their id on the platform or " ARGUMENT("undo"));
-  if (!find_platform(call, &platform) || !find_user(call, call_argument(call, "user"), &user)) return false;
+  if (!find_platform(call, &platform) || !find_user(call, call_argument(call, "user"), &user))
+    return false;
   if (subject) {
     FORMAT(account.subject, "%s", subject);
     call_sum_up(call, "that person's launches sign in as %s", user.name);
@@ -146,8 +159,9 @@ bool fetch_members(Call *call) {
   Error error;
   if (!find_connected_platform(call, &platform)) return false;
   if (!*platform.course.members_url)
-    return deny_conflict(call, "the platform offers no roster; turn on its Names and Roles service for "
-                               "attnjudge, and launch it once more");
+    return deny_conflict(call,
+                         "the platform offers no roster; turn on its Names and Roles service for "
+                         "attnjudge, and launch it once more");
   if (!platform_access_token(call->store, &platform, MEMBERS_SCOPE, &token, &error) ||
       !client_fetch_list((Exchange){platform.course.members_url, token.bytes,
                                     "application/vnd.ims.lti-nrps.v2.membershipcontainer+json"},
@@ -164,20 +178,25 @@ bool fetch_members(Call *call) {
   return true;
 }
 
-/* Staff's accounts are never linked by a likeness. */
-static bool settle_likeness(Call *call, const Member *member, const User *user) {
-  const bool are_students = !user->is_ta && strcmp(member->account.role, "student") == 0;
-  if (are_students && call_argument(call, "link")) return member_link(call, member->account, user);
-  call_note(call, "check: %s (%s), whose id is %s, has the login or email of %s, and is left out; if they are one person, %s",
-            member->name, member->email, member->account.subject, user->name,
-            are_students ? "use " ARGUMENT("link") : "use " OPERATION("lti link"));
-  return true;
-}
-
 static void take_details(Call *call, const Member *member, User *user) {
   if (*member->name) FORMAT(user->full_name, "%s", member->name);
   if (*member->email) FORMAT(user->email, "%s", member->email);
   save_user(call, user);
+}
+
+/* Staff's accounts are never linked by a likeness. */
+static bool settle_likeness(Call *call, const Member *member, User *user) {
+  const bool are_students = !user->is_ta && strcmp(member->account.role, "student") == 0;
+  if (are_students && call_argument(call, "link")) {
+    take_details(call, member, user);
+    return member_link(call, member->account, user);
+  }
+  call_note(call,
+            "check: %s (%s), whose id is %s, has the login or email of %s, and is left out; if "
+            "they are one person, %s",
+            member->name, member->email, member->account.subject, user->name,
+            are_students ? "use " ARGUMENT("link") : "use " OPERATION("lti link"));
+  return true;
 }
 
 static size_t note_leavers(Call *call, GHashTable *subjects) {
@@ -187,7 +206,7 @@ static size_t note_leavers(Call *call, GHashTable *subjects) {
     if (each.disabled || !accounts_find_by_user(call->store, each.id, &account) ||
         g_hash_table_contains(subjects, account.subject))
       continue;
-    call_note(call, "left: %s (%s) is not in the platform's course; see " OPERATION("user disable"),
+    call_note(call, "gone: %s (%s) is not in the platform's course; see " OPERATION("user disable"),
               each.name, each.full_name);
     ++count;
   }
@@ -204,9 +223,15 @@ bool admit_members(Call *call) {
     const Admission admission = member_admit(call, &members[i], &user);
     counts[admission]++;
     if (admission == MEMBER_RESEMBLES && !settle_likeness(call, &members[i], &user)) return false;
+    if (admission == MEMBER_DEMOTED)
+      call_note(call,
+                "role: %s is staff here, and a student in the platform's roster; see " OPERATION(
+                    "user role"),
+                user.name);
     if (admission == MEMBER_KNOWN) take_details(call, &members[i], &user);
   }
-  call_sum_up(call, "%zu new, %zu known, %zu like a user here, %zu left", counts[MEMBER_NEW],
-              counts[MEMBER_KNOWN], counts[MEMBER_RESEMBLES], note_leavers(call, subjects));
+  call_sum_up(call, "%zu new, %zu known, %zu like a user here, %zu gone", counts[MEMBER_NEW],
+              counts[MEMBER_KNOWN] + counts[MEMBER_DEMOTED], counts[MEMBER_RESEMBLES],
+              note_leavers(call, subjects));
   return true;
 }

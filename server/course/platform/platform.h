@@ -1,5 +1,5 @@
-/* The school's learning platform, by LTI 1.3: its registration, launches from it, its roster, and the
- * grades that go to it. */
+/* The school's learning platform, by LTI 1.3: its registration, launches from it, its roster, and
+ * the grades that go to it. */
 #ifndef SERVER_COURSE_PLATFORM_PLATFORM_H
 #define SERVER_COURSE_PLATFORM_PLATFORM_H
 
@@ -21,7 +21,8 @@ Step fetch_results, queue_grades, send_grades, conclude_deliveries;
 #define CLAIM(name) "https://purl.imsglobal.org/spec/lti/claim/" name
 #define MEMBERS_SCOPE "https://purl.imsglobal.org/spec/lti-nrps/scope/contextmembership.readonly"
 #define GRADE_SCOPE(name) "https://purl.imsglobal.org/spec/lti-ags/scope/" name
-#define GRADE_SCOPES GRADE_SCOPE("lineitem") " " GRADE_SCOPE("result.readonly") " " GRADE_SCOPE("score")
+#define GRADE_SCOPES \
+  GRADE_SCOPE("lineitem") " " GRADE_SCOPE("result.readonly") " " GRADE_SCOPE("score")
 
 /* For an Error that came of calling the platform. */
 #define deny_platform(call, error) deny(call, 424, "platform_failed", "%s", (error).text)
@@ -32,9 +33,11 @@ bool find_connected_platform(Call *call, Platform *platform);
 
 /* Adds the key that signs. */
 void platform_signing_key(Store *store, Text *key);
-bool platform_access_token(Store *store, const Platform *platform, const char *scopes, Text *token, Error *error);
+bool platform_access_token(Store *store, const Platform *platform, const char *scopes, Text *token,
+                           Error *error);
 
-/* A field of the form that is the call's argument "form"; empty if it has none. Free it with g_free. */
+/* A field of the form that is the call's argument "form"; empty if it has none. Free it with
+ * g_free. */
 char *form_field(const Call *call, const char *name);
 
 /* Someone as the platform describes them. */
@@ -49,6 +52,7 @@ bool member_read(const cJSON *json, const char *subject, const cJSON *roles, Mem
 typedef enum {
   MEMBER_KNOWN,
   MEMBER_NEW,
+  MEMBER_DEMOTED,   /* `user` is staff here, and now a student there; nothing was done */
   MEMBER_RESEMBLES, /* `user` has their login or email, and nothing was done */
 } Admission;
 

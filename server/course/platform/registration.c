@@ -16,10 +16,10 @@ bool find_platform(Call *call, Platform *platform) {
 
 bool find_connected_platform(Call *call, Platform *platform) {
   return find_platform(call, platform) &&
-         (platform->course.id ||
-          deny(call, 409, "not_connected",
-               "no course of the platform's is connected; launch attnjudge from it as a teacher, and "
-               "then use " OPERATION("lti connect")));
+         (platform->course.id || deny(call, 409, "not_connected",
+                                      "no course of the platform's is connected; launch attnjudge "
+                                      "from it as a teacher, and "
+                                      "then use " OPERATION("lti connect")));
 }
 
 void platform_signing_key(Store *store, Text *key) {
@@ -28,23 +28,26 @@ void platform_signing_key(Store *store, Text *key) {
   if (signing_keys_next(&keys, &jwk)) text_add_string(key, jwk);
 }
 
-bool platform_access_token(Store *store, const Platform *platform, const char *scopes, Text *token, Error *error) {
+bool platform_access_token(Store *store, const Platform *platform, const char *scopes, Text *token,
+                           Error *error) {
   AUTO_TEXT Text key = {0};
   platform_signing_key(store, &key);
-  const Credentials credentials = {platform->token_url, platform->token_audience, platform->client_id, text_string(&key)};
+  const Credentials credentials = {platform->token_url, platform->token_audience,
+                                   platform->client_id, text_string(&key)};
   return client_get_token(credentials, scopes, token, error);
 }
 
 char *form_field(const Call *call, const char *name) {
-  g_autoptr(GHashTable) fields =
-      g_uri_parse_params(bundle_text(&call->arguments, "form"), -1, "&", G_URI_PARAMS_WWW_FORM, NULL);
+  g_autoptr(GHashTable) fields = g_uri_parse_params(bundle_text(&call->arguments, "form"), -1, "&",
+                                                    G_URI_PARAMS_WWW_FORM, NULL);
   const char *value = fields ? g_hash_table_lookup(fields, name) : NULL;
   return g_strdup(value ? value : "");
 }
 
 /* It takes a good part of a second, so it is a reading step. */
 bool make_signing_key(Call *call) {
-  return jwt_make_key(phrase("%.16s", hash_random().text).text, &call->prepared) || deny_memory(call);
+  return jwt_make_key(phrase("%.16s", hash_random().text).text, &call->prepared) ||
+         deny_memory(call);
 }
 
 bool give_public_keys(Call *call) {
@@ -62,7 +65,8 @@ bool rotate_key(Call *call) {
   const bool at_once = call_argument(call, "at-once");
   Platform platform;
   if (!find_platform(call, &platform)) return false;
-  signing_keys_add(call->store, text_string(&call->prepared), call->now + (at_once ? 0 : RETIRING_SECONDS));
+  signing_keys_add(call->store, text_string(&call->prepared),
+                   call->now + (at_once ? 0 : RETIRING_SECONDS));
   call_sum_up(call, "a new key signs from now on, and the old one is %s",
               at_once ? "withdrawn" : "published for another day");
   return true;
@@ -106,7 +110,8 @@ static bool save_registration(Call *call, Platform *platform) {
                                    {"platform.token_url", old.token_url, platform->token_url},
                                    {"platform.keys_url", old.keys_url, platform->keys_url}};
   for (size_t i = 0; i < COUNT_OF(FIELDS); ++i)
-    call_record(call, (Change){.field = FIELDS[i][0], datum_text(FIELDS[i][1]), datum_text(FIELDS[i][2])});
+    call_record(
+        call, (Change){.field = FIELDS[i][0], datum_text(FIELDS[i][1]), datum_text(FIELDS[i][2])});
   platform->invitation = (Hash){""};
   platform_save(call->store, platform);
   call_sum_up(call, "registered %s", platform->issuer);
@@ -136,20 +141,24 @@ bool invite_platform(Call *call) {
   const Token code = token_for("invitation", call->token_seed);
   char site[URL_SIZE];
   Platform platform;
-  if (!start_platform(call, &platform) || !take_url(call, call_argument(call, "platform"), site)) return false;
+  if (!start_platform(call, &platform) || !take_url(call, call_argument(call, "platform"), site))
+    return false;
   platform.invitation = invitation_for(code.text, site);
   platform.invited_at = call->now;
   platform_save(call->store, &platform);
   if (call->mode != MODE_DRY_RUN)
-    text_printf(call_body(call, BODY_TEXT), "%s" LAUNCH_PATH "?code=%s\n", platform.own_url, code.text);
-  call_sum_up(call, "%s can register itself by a link that works once, within %d days", site, INVITATION_DAYS);
+    text_printf(call_body(call, BODY_TEXT), "%s" LAUNCH_PATH "?code=%s\n", platform.own_url,
+                code.text);
+  call_sum_up(call, "%s can register itself by a link that works once, within %d days", site,
+              INVITATION_DAYS);
   return true;
 }
 
 static bool check_invitation(Call *call, Platform *platform) {
   g_autofree char *code = form_field(call, "code"), *url = form_field(call, "openid_configuration");
   platform_read(call->store, platform);
-  return (*platform->invitation.text && call->now < platform->invited_at + INVITATION_DAYS * DAY_SECONDS &&
+  return (*platform->invitation.text &&
+          call->now < platform->invited_at + INVITATION_DAYS * DAY_SECONDS &&
           strcmp(invitation_for(code, url).text, platform->invitation.text) == 0) ||
          deny(call, 403, "bad_invitation",
               "this link is used, out of date, or for another platform than %s; ask the course's "
@@ -159,18 +168,22 @@ static bool check_invitation(Call *call, Platform *platform) {
 
 static void add_strings(cJSON *parent, const char *key, const char *words) {
   g_auto(GStrv) each = g_strsplit(words, " ", 0);
-  json_add(parent, key, cJSON_CreateStringArray((const char *const *)each, (int)g_strv_length(each)));
+  json_add(parent, key,
+           cJSON_CreateStringArray((const char *const *)each, (int)g_strv_length(each)));
 }
 
-static void add_own_url(cJSON *parent, const char *key, const Platform *platform, const char *path) {
+static void add_own_url(cJSON *parent, const char *key, const Platform *platform,
+                        const char *path) {
   g_autofree char *url = g_strconcat(platform->own_url, path, NULL);
   json_add_string(parent, key, url);
 }
 
-/* Canvas reads the placements, and gives names only if its own key asks for them. */
+/* Canvas reads the placements, and gives names only if its own key asks for them. Moodle needs the
+ * port in the domain. */
 static void describe_messages(const Platform *platform, cJSON *tool) {
-  g_autoptr(GUri) own = g_uri_parse(platform->own_url, G_URI_FLAGS_ENCODED, NULL);
-  json_add_string(tool, "domain", own ? g_uri_get_host(own) : "");
+  const char *host = strstr(platform->own_url, "://") + strlen("://");
+  g_autofree char *domain = g_strndup(host, strcspn(host, "/"));
+  json_add_string(tool, "domain", domain);
   add_own_url(tool, "target_link_uri", platform, LAUNCH_PATH);
   add_strings(tool, "claims", "iss sub name given_name family_name email");
   json_add_string(json_add_object(tool, "custom_parameters"), "login", "$User.username");
@@ -201,7 +214,8 @@ static bool read_configuration(Call *call, const cJSON *configuration, Platform 
   const char *issuer = json_string(configuration, "issuer");
   if (*platform->issuer && strcmp(platform->issuer, issuer) != 0)
     return deny_conflict(call, "another platform is registered");
-  FORMAT(platform->token_audience, "%s", *audience ? audience : json_string(configuration, "token_endpoint"));
+  FORMAT(platform->token_audience, "%s",
+         *audience ? audience : json_string(configuration, "token_endpoint"));
   return take_id(call, "issuer", issuer, platform->issuer) &&
          take_url(call, json_string(configuration, "authorization_endpoint"), platform->auth_url) &&
          take_url(call, json_string(configuration, "token_endpoint"), platform->token_url) &&
@@ -210,7 +224,8 @@ static bool read_configuration(Call *call, const cJSON *configuration, Platform 
 
 /* Prepares the Platform. */
 bool fetch_registration(Call *call) {
-  g_autofree char *url = form_field(call, "openid_configuration"), *token = form_field(call, "registration_token");
+  g_autofree char *url = form_field(call, "openid_configuration"),
+                  *token = form_field(call, "registration_token");
   AUTO_JSON cJSON *configuration = NULL, *reply = NULL;
   AUTO_TEXT Text tool = {0};
   Platform platform;
@@ -223,7 +238,8 @@ bool fetch_registration(Call *call) {
   exchange.url = json_string(configuration, "registration_endpoint");
   exchange.body = tool.bytes;
   if (!client_exchange(exchange, &reply, &error)) return deny_platform(call, error);
-  if (!take_id(call, "client's id", json_string(reply, "client_id"), platform.client_id)) return false;
+  if (!take_id(call, "client's id", json_string(reply, "client_id"), platform.client_id))
+    return false;
   text_add(&call->prepared, &platform, sizeof platform);
   return true;
 }
@@ -244,8 +260,11 @@ bool connect_course(Call *call) {
   PlatformCourse course;
   if (!find_platform(call, &platform)) return false;
   if (!platform_courses_find(call->store, argument_integer(&call->arguments, "number", 0), &course))
-    return deny(call, 404, "no_course", "no launch has shown that number; see " OPERATION("lti show"));
-  call_record(call, (Change){.field = "platform.course", datum_text(platform.course.title), datum_text(course.title)});
+    return deny(call, 404, "no_course",
+                "no launch has shown that number; see " OPERATION("lti show"));
+  call_record(call, (Change){.field = "platform.course",
+                             datum_text(platform.course.title),
+                             datum_text(course.title)});
   if (platform.course.id && platform.course.id != course.id) {
     call_note(call, "'%s' gets nobody in any more, and no grades", platform.course.title);
     call->result.is_drastic = true;
@@ -253,18 +272,23 @@ bool connect_course(Call *call) {
   }
   platform.course = course;
   platform_save(call->store, &platform);
-  call_sum_up(call, "the members of '%s' can launch this course, and its teachers become instructors", course.title);
+  call_sum_up(call,
+              "the members of '%s' can launch this course, and its teachers become instructors",
+              course.title);
   return true;
 }
 
 bool remove_platform(Call *call) {
   Platform platform;
   platform_read(call->store, &platform);
-  if (!*platform.own_url) return deny(call, 404, "no_platform", "no learning platform is registered");
+  if (!*platform.own_url)
+    return deny(call, 404, "no_platform", "no learning platform is registered");
   call_record(call, (Change){.field = "platform.issuer", datum_text(platform.issuer)});
   platform_remove(call->store);
   call->result.is_drastic = true;
-  call_sum_up(call, "removed the platform and every link to it; users keep their work and their tokens for curl");
+  call_sum_up(
+      call,
+      "removed the platform and every link to it; users keep their work and their tokens for curl");
   return true;
 }
 

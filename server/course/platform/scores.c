@@ -1,5 +1,5 @@
-/* Grades for the platform's gradebook. An instructor's operation decides what goes, and stores that.
- * The daemon then delivers it, and tries again until it has arrived. */
+/* Grades for the platform's gradebook. An instructor's operation decides what goes, and stores
+ * that. The daemon then delivers it, and tries again until it has arrived. */
 #include <glib.h>
 #include <math.h>
 
@@ -50,7 +50,10 @@ static char *url_of_part(const Column *column, const char *path) {
 static bool fetch_points(Column *column, Error *error) {
   AUTO_JSON cJSON *results = cJSON_CreateArray();
   g_autofree char *url = url_of_part(column, "/results");
-  if (!client_fetch_list((Exchange){url, column->token.bytes, MEDIA_TYPE("v2.resultcontainer")}, NULL, results, error))
+  json_free(&column->points);
+  column->points = cJSON_CreateObject();
+  if (!client_fetch_list((Exchange){url, column->token.bytes, MEDIA_TYPE("v2.resultcontainer")},
+                         NULL, results, error))
     return false;
   const cJSON *result;
   cJSON_ArrayForEach(result, results) {
@@ -58,9 +61,10 @@ static bool fetch_points(Column *column, Error *error) {
     const double most = json_real(result, "resultMaximum");
     if (!cJSON_IsNumber(json_get(result, "resultScore"))) continue;
     const double share = fmax(0, json_real(result, "resultScore") / (most > 0 ? most : 1));
-    json_add_real(column->points, /* Moodle's id is a number here */
-                  cJSON_IsNumber(id) ? phrase("%.0f", id->valuedouble).text : json_string(result, "userId"),
-                  round_to_cents(share * column->assignment.grading.points));
+    json_add_real(
+        column->points, /* Moodle's id is a number here */
+        cJSON_IsNumber(id) ? phrase("%.0f", id->valuedouble).text : json_string(result, "userId"),
+        round_to_cents(share * column->assignment.grading.points));
   }
   return true;
 }
@@ -69,12 +73,12 @@ static bool fetch_points(Column *column, Error *error) {
 static bool column_fetch(Store *store, Column *column, Error *error) {
   AUTO_JSON cJSON *items = cJSON_CreateArray();
   AUTO_TEXT Text url = {0};
-  column->points = cJSON_CreateObject();
   text_add_string(&url, column->platform.course.columns_url);
   url_add_argument(&url, "resource_id", column->assignment.name);
   if (!platform_access_token(store, &column->platform, GRADE_SCOPES, &column->token, error) ||
-      !client_fetch_list((Exchange){text_string(&url), column->token.bytes, MEDIA_TYPE("v2.lineitemcontainer")},
-                         NULL, items, error))
+      !client_fetch_list(
+          (Exchange){text_string(&url), column->token.bytes, MEDIA_TYPE("v2.lineitemcontainer")},
+          NULL, items, error))
     return false;
   const cJSON *item;
   cJSON_ArrayForEach(item, items) {
@@ -89,7 +93,8 @@ static bool column_create(Column *column, Error *error) {
   AUTO_TEXT Text body = {0};
   line_item_describe(&column->assignment, item);
   if (!json_write(item, &body)) return fail_memory(error);
-  const Exchange exchange = {column->platform.course.columns_url, column->token.bytes, MEDIA_TYPE("v2.lineitem"), body.bytes};
+  const Exchange exchange = {column->platform.course.columns_url, column->token.bytes,
+                             MEDIA_TYPE("v2.lineitem"), body.bytes};
   return client_exchange(exchange, &made, error) && take_url(column, made, error);
 }
 
@@ -108,11 +113,13 @@ bool fetch_results(Call *call) {
   AUTO_COLUMN Column column = {0};
   const Assignment *assignment = &column.assignment;
   Error error;
-  if (!find_connected_platform(call, &column.platform) || !find_chosen_assignment(call, &column.assignment))
+  if (!find_connected_platform(call, &column.platform) ||
+      !find_chosen_assignment(call, &column.assignment))
     return false;
   if (!*column.platform.course.columns_url)
-    return deny_conflict(call, "the platform takes no grades; let attnjudge manage columns in its "
-                               "Assignment and Grade Services, and launch it once more");
+    return deny_conflict(call,
+                         "the platform takes no grades; let attnjudge manage columns in its "
+                         "Assignment and Grade Services, and launch it once more");
   if (!schedule_has_opened(&assignment->schedule, call->now) || assignment->grading.points == 0)
     return deny_conflict(call, "'%s' has not opened, or has no points", assignment->name);
   if (!column_fetch(call->store, &column, &error)) return deny_platform(call, error);
@@ -129,7 +136,9 @@ static double points_to_send(const Grade *grade, int64_t now) {
 
 static Datum datum_of(double points) { return isnan(points) ? (Datum){0} : datum_number(points); }
 
-static Phrase in_words(double points) { return isnan(points) ? phrase("no grade") : phrase("%.2f", points); }
+static Phrase in_words(double points) {
+  return isnan(points) ? phrase("no grade") : phrase("%.2f", points);
+}
 
 typedef struct {
   Assignment assignment;
@@ -137,25 +146,32 @@ typedef struct {
   size_t queued, same, kept;
 } Sync;
 
-static void plan_delivery(Call *call, Sync *sync, const User *user, const char *subject, double ours) {
-  const double possible = sync->assignment.grading.points, theirs = points_of(sync->theirs, subject);
+static void plan_delivery(Call *call, Sync *sync, const User *user, const char *subject,
+                          double ours) {
+  const double possible = sync->assignment.grading.points,
+               theirs = points_of(sync->theirs, subject);
   Delivery old;
-  const bool was_asked = deliveries_find(call->store, (Enrolment){sync->assignment.id, user->id}, &old);
+  const bool was_asked =
+      deliveries_find(call->store, (Enrolment){sync->assignment.id, user->id}, &old);
   Delivery delivery = {old.who, call->audit_id, ours, theirs, old.delivered, DELIVERY_WAITING};
-  const bool is_untouched = !sync->theirs || shows(theirs, old.delivered, possible) ||
-                            (was_asked && old.state == DELIVERY_WAITING &&
-                             (shows(theirs, old.replaces, possible) || shows(theirs, old.points, possible)));
+  const bool is_untouched =
+      !sync->theirs || shows(theirs, old.delivered, possible) ||
+      (was_asked && old.state == DELIVERY_WAITING &&
+       (shows(theirs, old.replaces, possible) || shows(theirs, old.points, possible)));
   if (shows(theirs, ours, possible)) {
     delivery.state = DELIVERY_DELIVERED;
     delivery.delivered = ours;
     sync->same += !isnan(ours);
   } else if (!is_untouched && !call_argument(call, "overwrite")) {
-    call_note(call, "kept: %s has %s on the platform, which was set there, and %s here; " ARGUMENT("overwrite") " replaces it",
+    call_note(call,
+              "kept: %s has %s on the platform, which was set there, and %s here; " ARGUMENT(
+                  "overwrite") " replaces it",
               user->name, in_words(theirs).text, in_words(ours).text);
     delivery.state = DELIVERY_HELD;
     sync->kept++;
   } else {
-    call_record(call, (Change){user->id, sync->assignment.name, PLATFORM_FIELD, datum_of(theirs), datum_of(ours)});
+    call_record(call, (Change){user->id, sync->assignment.name, PLATFORM_FIELD, datum_of(theirs),
+                               datum_of(ours)});
     call->result.is_drastic |= !is_untouched || !(ours >= theirs || isnan(theirs));
     sync->queued++;
   }
@@ -168,15 +184,20 @@ static void plan_delivery(Call *call, Sync *sync, const User *user, const char *
 static void plan_student(Call *call, Sync *sync, const User *user, const Grade *grade) {
   const double ours = points_to_send(grade, call->now);
   PlatformAccount account;
-  if (user->disabled) return;
+  /* Work that waits to be graded has not earned 0. */
+  if (user->disabled || (ours == 0 && grade->activity.pending)) return;
   if (!accounts_find_by_user(call->store, user->id, &account)) {
     if (ours > 0)
-      call_note(call, "unmatched: %s, with %.2f points, is linked to nobody on the platform; see " OPERATION("lti roster"),
-                user->name, ours);
+      call_note(
+          call,
+          "unmatched: %s, with %.2f points, is linked to nobody on the platform; see " OPERATION(
+              "lti roster"),
+          user->name, ours);
     return;
   }
   if (ours > sync->assignment.grading.points)
-    call_note(call, "above: %s has %.2f points, and the platform may cut that to its maximum", user->name, ours);
+    call_note(call, "above: %s has %.2f points, and the platform may cut that to its maximum",
+              user->name, ours);
   plan_delivery(call, sync, user, account.subject, ours);
 }
 
@@ -187,9 +208,12 @@ bool queue_grades(Call *call) {
   if (!find_chosen_assignment(call, &sync.assignment)) return false;
   AUTO_CLASS_GRADES ClassGrades class = class_grades(call->store, &sync.assignment, 0);
   leave_out_unreleased(call, &sync.assignment, &class);
-  for (size_t i = 0; i < class.count; ++i) plan_student(call, &sync, &class.students[i], &class.grades[i]);
+  for (size_t i = 0; i < class.count; ++i)
+    plan_student(call, &sync, &class.students[i], &class.grades[i]);
   note_doubts(call, &sync.assignment, &class);
-  call_sum_up(call, "%zu to send, %zu there already, %zu kept; " OPERATION("lti show") " lists any that have not arrived",
+  call_sum_up(call,
+              "%zu to send, %zu there already, %zu kept; " OPERATION(
+                  "lti show") " lists any that have not arrived",
               sync.queued, sync.same, sync.kept);
   return true;
 }
@@ -201,28 +225,52 @@ static bool post_score(const Column *column, const char *subject, double points,
   g_autofree char *url = url_of_part(column, "/scores");
   const int64_t now = g_get_real_time() / 1000;
   json_add_string(score, "userId", subject);
-  json_add_string(score, "timestamp", phrase("%.19s.%03dZ", phrase_time(now / 1000).text, (int)(now % 1000)).text);
+  json_add_string(score, "timestamp",
+                  phrase("%.19s.%03dZ", phrase_time(now / 1000).text, (int)(now % 1000)).text);
   if (!isnan(points)) json_add_real(score, "scoreGiven", points);
   json_add_real(score, "scoreMaximum", column->assignment.grading.points);
   json_add_string(score, "activityProgress", isnan(points) ? "Initialized" : "Completed");
   json_add_string(score, "gradingProgress", isnan(points) ? "NotReady" : "FullyGraded");
   if (!json_write(score, &body)) return fail_memory(error);
-  return client_exchange((Exchange){url, column->token.bytes, MEDIA_TYPE("v1.score"), body.bytes}, NULL, error);
+  return client_exchange((Exchange){url, column->token.bytes, MEDIA_TYPE("v1.score"), body.bytes},
+                         NULL, error);
+}
+
+static PlatformAccount account_of(Store *store, const Delivery *delivery) {
+  PlatformAccount account = {0};
+  accounts_find_by_user(store, delivery->who.user_id, &account);
+  return account;
 }
 
 /* A teacher may have changed the grade since the instructor looked. */
 static bool deliver(Store *store, const Column *column, Delivery *delivery, Error *error) {
-  PlatformAccount account = {0};
-  accounts_find_by_user(store, delivery->who.user_id, &account);
-  const double possible = column->assignment.grading.points, theirs = points_of(column->points, account.subject);
-  const bool has_arrived = shows(theirs, delivery->points, possible);
-  if (!has_arrived && !shows(theirs, delivery->replaces, possible) && !shows(theirs, delivery->delivered, possible)) {
-    delivery->state = DELIVERY_HELD;
-    return true;
-  }
-  if (!has_arrived && !post_score(column, account.subject, delivery->points, error)) return false;
-  delivery->state = DELIVERY_DELIVERED;
+  const PlatformAccount account = account_of(store, delivery);
+  const double possible = column->assignment.grading.points,
+               theirs = points_of(column->points, account.subject);
+  if (shows(theirs, delivery->points, possible)) return true;
+  if (shows(theirs, delivery->replaces, possible) || shows(theirs, delivery->delivered, possible))
+    return post_score(column, account.subject, delivery->points, error);
+  delivery->state = DELIVERY_HELD;
   return true;
+}
+
+/* Moodle accepts a score for a grade that a teacher has overridden, and goes on showing theirs. */
+static void confirm_deliveries(Store *store, Column *column, Text *deliveries) {
+  Error error;
+  const bool is_read = fetch_points(column, &error);
+  for (size_t i = 0; i < deliveries->length / sizeof(Delivery); ++i) {
+    Delivery *each = (Delivery *)deliveries->bytes + i;
+    if (each->state == DELIVERY_HELD || *each->trouble) continue;
+    const double theirs = points_of(column->points, account_of(store, each).subject);
+    if (!is_read)
+      FORMAT(each->trouble, "%s", error.text);
+    else if (shows(theirs, each->points, column->assignment.grading.points))
+      each->state = DELIVERY_DELIVERED;
+    else
+      FORMAT(each->trouble,
+             "the platform took it, but shows %s; lift any override or lock on it there",
+             in_words(theirs).text);
+  }
 }
 
 /* One round, for one assignment. It prepares each Delivery that it has tried. */
@@ -232,13 +280,15 @@ bool send_grades(Call *call) {
   Error error;
   platform_read(call->store, &column.platform);
   if (!assignments_find_by_id(call->store, each.who.assignment_id, &column.assignment)) return true;
-  const bool is_open = column_fetch(call->store, &column, &error) && (*column.url || column_create(&column, &error));
+  const bool is_open =
+      column_fetch(call->store, &column, &error) && (*column.url || column_create(&column, &error));
   const int64_t end = now_milliseconds() + ROUND_SECONDS * 1000;
   while (deliveries_next_due(call->store, call->now, &each) && now_milliseconds() < end) {
     const bool is_done = is_open && deliver(call->store, &column, &each, &error);
     FORMAT(each.trouble, "%s", is_done ? "" : error.text);
     text_add(&call->prepared, &each, sizeof each);
   }
+  if (is_open) confirm_deliveries(call->store, &column, &call->prepared);
   return true;
 }
 
