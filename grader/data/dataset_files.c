@@ -7,7 +7,7 @@
 #include "grader/data/seeded.h"
 #include "sim/course/kernels.h"
 
-#define SPACE " \t\n\v\f"
+#define BETWEEN " \t\n\v\f;\""
 
 enum { MOST_FILE_BYTES = 1 << 30 };
 
@@ -40,9 +40,9 @@ static bool parse_float(const char *word, size_t length, float *out) {
 /* A comma is decimal if the file has no points, and that gives the right count. */
 static const char *separators_of(const char *text, size_t count) {
   size_t words = 0;
-  for (const char *at = text + strspn(text, SPACE ";"); *at; at += strspn(at, SPACE ";"), ++words)
-    at += strcspn(at, SPACE ";");
-  return words == count && !strchr(text, '.') && !strstr(text, ", ") ? SPACE ";" : SPACE ";,";
+  for (const char *at = text + strspn(text, BETWEEN); *at; at += strspn(at, BETWEEN), ++words)
+    at += strcspn(at, BETWEEN);
+  return words == count && !strchr(text, '.') && !strstr(text, ", ") ? BETWEEN : BETWEEN ",";
 }
 
 bool dataset_parse_numbers(const char *text, float *out, size_t count, Error *error) {

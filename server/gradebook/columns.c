@@ -71,9 +71,9 @@ static Columns by_headings(const Sheet *sheet, size_t row) {
   if (columns.of[COLUMN_SECTION] < 0)
     columns.of[COLUMN_SECTION] = find_heading(sheet, row, GROUP_HEADINGS, 0);
   columns.is_canvas = find_heading(sheet, row, " sisloginid ", 0) >= 0;
-  const int grade = find_heading(sheet, row, " grade ", 0);
-  const bool is_worksheet = grade > 0 && find_heading(sheet, row, " maximumgrade ", 0) == grade + 1;
-  columns.worksheet_grade = is_worksheet ? grade : -1;
+  columns.worksheet_maximum = find_heading(sheet, row, " maximumgrade ", 0);
+  columns.worksheet_grade =
+      columns.worksheet_maximum >= 0 ? find_heading(sheet, row, " grade ", 0) : -1;
   read_as_sakai(sheet, &columns);
   return columns;
 }

@@ -30,9 +30,8 @@ typedef struct {
   ColumnRole rival_role;
   bool is_guessed; /* some were found by their cells */
   bool is_canvas, is_moodle;
-  int worksheet_grade; /* in Moodle's grading worksheet, whose maximum is in the next column; or -1
-                        */
-  bool has_markers;    /* Brightspace's '#' before each identifier */
+  int worksheet_grade, worksheet_maximum; /* in Moodle's grading worksheet, or -1 */
+  bool has_markers;                       /* Brightspace's '#' before each identifier */
 } Columns;
 
 enum { MOST_TITLE_ROWS = 20, MOST_SAMPLED_ROWS = 500 };

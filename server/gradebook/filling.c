@@ -107,7 +107,7 @@ bool filling_number(const Filling *filling, size_t row, double *number) {
 bool filling_maximum(const Filling *filling, double *points) {
   const Gradebook *book = filling->book;
   if (book->columns.worksheet_grade >= 0)
-    return read_number(filling, book->people->row, filling->column + 1, points);
+    return read_number(filling, book->people->row, book->columns.worksheet_maximum, points);
   return book->points_possible ? filling_number(filling, book->points_possible, points)
                                : heading_maximum(gradebook_heading(book, filling->column), points);
 }

@@ -162,9 +162,9 @@ static bool is_student_row(Gradebook *book, size_t row, const Columns *columns, 
   const int key = key_column(columns);
   if (!*sheet_value(sheet, row, key) && is_points_possible(book, row, name))
     book->points_possible = row;
-  const bool is_blank = !*name && !*sheet_value(sheet, row, key) &&
-                        !*sheet_value(sheet, row, columns->of[COLUMN_EMAIL]);
-  return row != book->points_possible && !is_blank && !gradebook_repeats_header(book, row) &&
+  const bool is_nobody = (!*name || is_summary_word(name)) && !*sheet_value(sheet, row, key) &&
+                         !*sheet_value(sheet, row, columns->of[COLUMN_EMAIL]);
+  return row != book->points_possible && !is_nobody && !gradebook_repeats_header(book, row) &&
          !is_decoration(sheet, row) && !is_test_student(sheet, row, columns, name);
 }
 

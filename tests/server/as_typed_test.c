@@ -18,6 +18,7 @@ static const char *const ROSTERS[][2] = {
     {"Benutzername\nann\nbob\n", ""},
     {"login,Role\nann,Student\ntia,Non-editing teacher\ntom,TA\nbob,\n", "ann bob"},
     {"login,role\nann,student\ntia,R7\n", ""},
+    {"name,login,lab\nAnn Lee,ann,2\nTotal,,2\n", "ann"},
     {"\"First name\":Surname:\"Email address\":\"Assignment: Lab "
      "(Real)\"\nAnn:Lee:ann@example.org:-\n",
      "ann"},
@@ -102,6 +103,7 @@ END_TEST
 START_TEST(a_dataset_may_have_commas) {
   static const char *const FILES[][2] = {{"1.5,2\n3, 4,\n", "1.5 2 3 4"},
                                          {"1,5,2,3", "1 5 2 3"},
+                                         {"\"1.5\",\"2\"\n\"3\",\"4\"\n", "1.5 2 3 4"},
                                          {"1,5;2\n-3,25\t4", "1.5 2 -3.25 4"},
                                          {"1,5 2.5 3 4", "no"}};
   for (size_t i = 0; i < COUNT_OF(FILES); ++i) {

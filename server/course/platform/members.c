@@ -206,7 +206,7 @@ static size_t note_leavers(Call *call, GHashTable *subjects) {
     if (each.disabled || !accounts_find_by_user(call->store, each.id, &account) ||
         g_hash_table_contains(subjects, account.subject))
       continue;
-    call_note(call, "gone: %s (%s) is not in the platform's course; see " OPERATION("user disable"),
+    call_note(call, "left: %s (%s) is not in the platform's course; see " OPERATION("user disable"),
               each.name, each.full_name);
     ++count;
   }
@@ -230,7 +230,7 @@ bool admit_members(Call *call) {
                 user.name);
     if (admission == MEMBER_KNOWN) take_details(call, &members[i], &user);
   }
-  call_sum_up(call, "%zu new, %zu known, %zu like a user here, %zu gone", counts[MEMBER_NEW],
+  call_sum_up(call, "%zu new, %zu known, %zu like a user here, %zu left", counts[MEMBER_NEW],
               counts[MEMBER_KNOWN] + counts[MEMBER_DEMOTED], counts[MEMBER_RESEMBLES],
               note_leavers(call, subjects));
   return true;
