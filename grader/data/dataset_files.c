@@ -34,7 +34,8 @@ static bool parse_float(const char *word, size_t length, float *out) {
   char *comma = strchr(plain, ',');
   if (comma) *comma = '.';
   *out = strtof(plain, &end);
-  return end == plain + length && strspn(plain, "0123456789+-.eE") == length && isfinite(*out);
+  return (size_t)(end - plain) == length && strspn(plain, "0123456789+-.eE") == length &&
+         isfinite(*out);
 }
 
 /* A comma is decimal if the file has no points, and that gives the right count. */

@@ -73,6 +73,8 @@ typedef struct Call Call;
 /* Fills in the call's result and returns true, or its refusal and returns false. */
 typedef bool Step(Call *call);
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the table gives the first three in
+ * order */
 typedef struct {
   Signature signature;
   Permission permission;

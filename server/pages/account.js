@@ -84,8 +84,7 @@ function nameForm(make) {
 export async function showTokens({ root, signal }) {
   const [list, question, fresh, refusal] = [el("div"), el("div"), el("div"), el("div")];
   async function refresh() {
-    // One that is made meanwhile may be missing from the reply.
-    const shown = fresh.querySelector("[data-token]");
+    const shown = fresh.querySelector("[data-token]"); // the reply may lack one that is made later
     /** @type {Tokens} */
     const { tokens } = await get("me/tokens", {}, signal);
     update(list, tokenTable(tokens, askToRevoke));

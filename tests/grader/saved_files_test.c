@@ -163,7 +163,7 @@ static const char *const BAD_DATA[][3] = {
     {"values.txt", "1\r\noops", "values.txt:2: number 2 is 'oops'"},
     {"queries.txt", "nan 1", "queries.txt:1: number 1 is 'nan'"},
     {"queries.txt", "1 1e99", "number 2 is '1e99'"},
-    {"queries.txt", "1,5 1", "number 1 is '1,5'"},
+    {"queries.txt", "1,5 1.0", "more than the 2"},
     {"ans.txt", "0.5 4",
      "ans.txt does not match the keys, values and queries: 1 of its numbers are off, and the first "
      "is number 2"},

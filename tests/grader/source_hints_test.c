@@ -28,7 +28,7 @@ static const struct {
     {IN_C("  matrix_name(keys[0], “it's”);"), "pasted_character", "3"},
     {IN_C("  matrix_name(keys[0], \"a”);"), "pasted_character", "3"},
     {IN_C("  rounds = rounds – 1;"), "pasted_character", "3"},
-    {IN_C("\u00a0\u00a0rounds++;"), "pasted_character", "3"},
+    {IN_C("  \u200brounds++;"), "pasted_character", "3"},
     {IN_C("  gpu_run（gpu）；"), "pasted_character", "3"},
     {IN_C("  gpu_run(gpu）;"), "pasted_character", "3"},
     {IN_CXX("  int a = 1；\n  gpu.Run();"), "pasted_character", "3"},
