@@ -32,7 +32,7 @@ COMMON = -I. $(LIBRARY_HEADERS) -D_GNU_SOURCE -DBUILD_FOLDER='"$(BUILD)"' -DVERS
 C = $(CC) -std=c11 $(COMMON) -fstack-protector-strong $(CFLAGS)
 # Packing the scheduler's fields into vectors only stalls it.
 FAST := -DINLINE_HOT_PATHS -O3 -fno-tree-slp-vectorize
-LIBRARIES = $(shell pkg-config --libs $(PACKAGES)) -lcsv -lm -pthread $(if $(WITH_NATS),-lnats)
+LIBRARIES = $(shell pkg-config --libs $(PACKAGES)) -lcsv -lm -pthread $(if $(WITH_NATS),-lnats -lcrypto)
 SECCOMP = $(shell pkg-config --libs libseccomp)
 
 find = $(sort $(shell find $(1) -name '$(2)'))

@@ -13,7 +13,7 @@ packages_of() {
     check jq clang patch sqlite3 dpkg-dev man-db mount nginx openssl procps systemd ;;
   check) echo clang-format clang-tidy libclang-rt-dev chromium-headless-shell chromium-driver \
     node-typescript eslint nats-server ;;
-  nats) echo libnats-dev ;;
+  nats) echo libnats-dev libssl-dev ;;
   bench) echo wrk nats-server libopenblas0-serial ;;
   systems) echo debootstrap rsync ;;
   *) echo "there is no group of packages called $1" >&2 && exit 2 ;;

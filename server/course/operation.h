@@ -73,9 +73,8 @@ typedef struct Call Call;
 /* Fills in the call's result and returns true, or its refusal and returns false. */
 typedef bool Step(Call *call);
 
-/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the table gives the first three in
- * order */
-typedef struct {
+/* The table gives the first three without their names, so they keep this order. */
+typedef struct { // NOLINT(clang-analyzer-optin.performance.Padding)
   Signature signature;
   Permission permission;
   /* "GET /path", with a * for each operand. Without one it is a command, and has a staff route. */

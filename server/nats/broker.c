@@ -1,6 +1,8 @@
 #include "server/nats/broker.h"
 
+#include <openssl/crypto.h>
 #include <stdatomic.h>
+#include <stdlib.h>
 
 #include "base/journal.h"
 
@@ -92,4 +94,11 @@ ConnectResult broker_connect(const BrokerOptions *options, Role role, natsConnec
   case NATS_SECURE_CONNECTION_WANTED: return REJECTED;
   default: return UNREACHABLE;
   }
+}
+
+/* As it is unloaded, libnats frees a list of OpenSSL's, unless OpenSSL has cleaned up by then. That
+ * would come later, since libjose starts OpenSSL before main, and free the list again. */
+void broker_close_library(int64_t milliseconds) {
+  nats_CloseAndWait(milliseconds); /* fails only if the library was never opened */
+  if (atexit(OPENSSL_cleanup) != 0) journal("cannot have OpenSSL clean up at the exit");
 }

@@ -43,6 +43,9 @@ typedef enum {
 ConnectResult broker_connect(const BrokerOptions *options, Role role, natsConnection **connection,
                              Error *error);
 
+/* Once, when the last connection is gone. */
+void broker_close_library(int64_t milliseconds);
+
 /* True for NATS_OK; else it leaves "cannot WHAT: why". */
 bool nats_check(natsStatus status, const char *what, Error *error);
 

@@ -244,7 +244,7 @@ struct Remote {
 static void remote_free(Remote *remote) {
   BrokerClient *client = &remote->client;
   natsConnection_Destroy(client->connection);
-  nats_CloseAndWait(TIMEOUT_MILLISECONDS); /* fails only if the library was never opened */
+  broker_close_library(TIMEOUT_MILLISECONDS);
   channel_empty(&client->in);
   channel_empty(&client->out);
   channel_close(&client->in);

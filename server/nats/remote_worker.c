@@ -313,7 +313,7 @@ bool remote_worker_run(const BrokerOptions *options, Walls walls, int slots, Err
   for (size_t i = 0; i < COUNT_OF(worker.datasets); ++i) text_free(&worker.datasets[i].bytes);
   jsCtx_Destroy(worker.stream);
   natsConnection_Destroy(worker.connection);
-  nats_CloseAndWait(TIMEOUT_MILLISECONDS); /* fails only if the library was never opened */
+  broker_close_library(TIMEOUT_MILLISECONDS);
   workspace_close(&cache);
   return is_ok;
 }
