@@ -12,8 +12,8 @@ static void note_activity(Call *call, Enrolment who, const char *login, Activity
   if (!activity.latest && has_practised(call->store, who))
     call_note(call, "only practised: %s sent practice runs and nothing else", login);
   if (activity.pending)
-    call_note(call, "pending: %s has %lld not graded yet; %s again later", login,
-              (long long)activity.pending, call->operation->is_export ? "export" : "send");
+    call_note(call, "pending: %s has %lld not graded yet; export again later", login,
+              (long long)activity.pending);
   if (activity.server_errors)
     call_note(call,
               "server error: %s has %lld that we failed to grade; see " OPERATION("rejudge")
