@@ -12,7 +12,7 @@ packages_of() {
   test) echo apache2-bin python3-jsonschema python3-yaml python3-jwt python3-cryptography openapi-specification \
     check jq clang patch sqlite3 dpkg-dev man-db mount nginx openssl procps systemd ;;
   check) echo clang-format clang-tidy libclang-rt-dev chromium-headless-shell chromium-driver \
-    node-typescript eslint nats-server ;;
+    node-typescript eslint pyflakes3 nats-server ;;
   nats) echo libnats-dev libssl-dev ;;
   bench) echo wrk nats-server libopenblas0-serial ;;
   systems) echo debootstrap rsync ;;

@@ -135,6 +135,7 @@ $(BUILD)/fuzz/%.o: %.c
 UNTIDY := tests/solutions/lax.c tests/solutions/whole_library.c
 lint: lint-includes lint-pages lint-replies $(addprefix tidy/,$(filter-out $(UNTIDY),$(filter %.c %.cpp,$(SOURCES))))
 	clang-format --dry-run --Werror $(SOURCES)
+	pyflakes3 $(call find,tests,*.py)
 
 lint-includes:
 	tests/lint/includes.sh

@@ -100,7 +100,7 @@ static void out_of_memory(void) { give_up(CAUSE_MEMORY, ""); }
 
 static void uncaught(const char *description) { note(CAUSE_UNCAUGHT, description); }
 
-// NOLINTBEGIN(bugprone-reserved-identifier): these stand in for libc's own
+// NOLINTBEGIN(*-reserved-*identifier): these stand in for libc's own
 void *__libc_malloc(size_t), *__libc_calloc(size_t, size_t), *__libc_realloc(void *, size_t),
     *__libc_memalign(size_t, size_t);
 void __libc_free(void *);
@@ -176,7 +176,7 @@ void __assert_fail(const char *condition, const char *file, unsigned line, const
   note(CAUSE_ASSERT, condition);
   abort();
 }
-// NOLINTEND(bugprone-reserved-identifier)
+// NOLINTEND(*-reserved-*identifier)
 
 static void on_fatal_signal(int number, siginfo_t *info, void *context) {
   enum { DEEP = 60 << 20 }; /* of the 64 MiB that a box allows */

@@ -107,7 +107,7 @@ static int64_t index_value(const CheckedType *type, uintptr_t bits) {
   return (int64_t)(bits << (64 - width)) >> (64 - width);
 }
 
-// NOLINTNEXTLINE(bugprone-reserved-identifier): it stands in for the sanitizer's own
+// NOLINTNEXTLINE(*-reserved-*identifier): it stands in for the sanitizer's own
 void __ubsan_handle_out_of_bounds(const BoundsCheck *check, uintptr_t index) {
   Overrun *overrun = report_once((uintptr_t)check);
   if (!overrun) return;

@@ -4,8 +4,8 @@
 #define SIM_SOLUTION_WRITER_H
 
 #ifdef __cplusplus
-#define _Static_assert static_assert // NOLINT(bugprone-reserved-identifier): C++ lacks it
-#define _Noreturn [[noreturn]]       // NOLINT(bugprone-reserved-identifier)
+#define _Static_assert static_assert // NOLINT(*-reserved-*identifier): C++ lacks it
+#define _Noreturn [[noreturn]]       // NOLINT(*-reserved-*identifier)
 extern "C" {
 #endif
 

@@ -16,9 +16,9 @@
 /* Only a hang should meet it: tests wait for events, not for the clock. A soak multiplies it. */
 enum { TIMEOUT_SECONDS = 240, MOST_RECALLED = 4 };
 
-// NOLINTBEGIN(bugprone-reserved-identifier): the linker names these
+// NOLINTBEGIN(*-reserved-*identifier): the linker names these
 extern const SuiteEntry *const __start_suites[], *const __stop_suites[];
-// NOLINTEND(bugprone-reserved-identifier)
+// NOLINTEND(*-reserved-*identifier)
 
 typedef struct {
   _Atomic int checks, failures, errors, noted;
