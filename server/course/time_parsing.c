@@ -27,7 +27,11 @@ static Phrase tidied(Phrase text) {
       replaced(text, "(?<=\\d)(st|nd|rd|th)\\b|\\b(at|of)\\b|,(?!\\d)|[\\x{A0}\\x{202F}()]", " ");
   text = replaced(text, "([ap])\\.m\\.?", "\\1m");
   text = replaced(text, "\\b(sep)t\\b\\.?|\\b([a-z]{3})\\.", "\\1\\2");
-  return replaced(text, "\\bnoon\\b", "12:00");
+  text = replaced(text, "^(tue|thu)r?s?\\b\\.?", "\\1");
+  text = replaced(text, "\\b(utc|gmt) +(?=[-+])", "\\1");
+  text = replaced(text, "(?<=\\d{4}) +12(:00)? +noon\\b|\\bnoon\\b", " 12:00");
+  return replaced(text, "^(\\d\\d?(?::\\d\\d)? *[ap]m|\\d\\d?:\\d\\d) +(?:on +)?(.*\\d)$",
+                  "\\2 \\1");
 }
 
 /* What follows, for the first of these formats that fits; or NULL. strptime stops within a number.
@@ -44,10 +48,10 @@ static const char *take_first(const char *text, const char *const *formats, stru
 }
 
 static bool refuse_form(const Reading *reading, Error *error) {
-  return fail(
-      error,
-      "'%s' is not a time such as 2027-01-25 23:59, Jan 25 2027 5pm or 2027-01-25T23:59:59-05:00",
-      reading->shown.text);
+  return fail(error,
+              "'%s' is not a time with its year, such as 2027-01-25 23:59, Jan 25 2027 5pm or "
+              "2027-01-25T23:59:59-05:00",
+              reading->shown.text);
 }
 
 static bool take_day(const char **at, Reading *reading, Error *error) {
@@ -74,7 +78,9 @@ static bool take_day(const char **at, Reading *reading, Error *error) {
   }
   const int month = day.tm_mon;
   reading->clock = timegm(&day);
-  if (!*at || day.tm_mon != month) return refuse_form(reading, error);
+  if (!*at) return refuse_form(reading, error);
+  if (day.tm_mon != month)
+    return fail(error, "'%s' is not a time, since that month has no such day", reading->shown.text);
   return named.tm_wday < 0 || named.tm_wday == day.tm_wday ||
          fail(error, "the date in '%s' is on another day of the week", reading->shown.text);
 }
@@ -164,7 +170,8 @@ static bool place_abbreviated(const Reading *reading, const char *zone, int64_t 
                               Error *error) {
   return count_moments(reading->clock, zone, reading->zone.text, seconds) == 1 ||
          fail(error,
-              "'%s' is not the zone in force on that day%s%s; leave it out, or write a name such "
+              "'%s' is not the abbreviation in force on that day%s%s; leave it out, or write a "
+              "name such "
               "as America/New_York or an offset such as -05:00",
               reading->zone.text, *zone ? " in " : "", zone);
 }
@@ -200,8 +207,9 @@ bool time_parse(const char *text, const char *zone, TimeKind kind, int64_t *seco
 
 /* 0 for none. */
 static double take_count(const char **at) {
-  static const char *const WORDS[] = {"one ",   "two ",   "three ", "four ", "five ",   "six ",
-                                      "seven ", "eight ", "nine ",  "ten ",  "eleven ", "twelve "};
+  static const char *const WORDS[] = {"one ",    "two ",    "three ",    "four ",    "five ",
+                                      "six ",    "seven ",  "eight ",    "nine ",    "ten ",
+                                      "eleven ", "twelve ", "thirteen ", "fourteen "};
   for (size_t i = 0; i < COUNT_OF(WORDS); ++i) {
     if (g_ascii_strncasecmp(*at, WORDS[i], strlen(WORDS[i]))) continue;
     *at += strlen(WORDS[i]);

@@ -11,8 +11,8 @@
 
 /* In lower case, and with nothing but letters and digits. */
 static const char *const HEADINGS[COLUMN_ROLE_COUNT] = {
-    [COLUMN_LOGIN] = " sisloginid login loginid loginname username netid ",
-    [COLUMN_EMAIL] = " email emailaddress mail ",
+    [COLUMN_LOGIN] = " sisloginid login loginid loginname username netid logins usernames netids ",
+    [COLUMN_EMAIL] = " email emailaddress mail emails ",
     [COLUMN_NAME] = " name fullname studentname ",
     [COLUMN_SORTABLE_NAME] = " student ",
     [COLUMN_FIRST_NAME] = " firstname givenname ",
@@ -46,9 +46,7 @@ static int find_heading(const Sheet *sheet, size_t row, const char *headings, in
 bool columns_is_known_heading(const char *heading) {
   for (ColumnRole role = 0; role < COLUMN_ROLE_COUNT; ++role)
     if (strstr(HEADINGS[role], folded(heading).text)) return true;
-  return strstr(
-      " user users id ids studentid students names logins usernames netids emails roster ",
-      folded(heading).text);
+  return strstr(" user users id ids studentid students names roster ", folded(heading).text);
 }
 
 /* Sakai's "Student ID" is the login, and its names have the surname first. */
@@ -71,9 +69,9 @@ static Columns by_headings(const Sheet *sheet, size_t row) {
   if (columns.of[COLUMN_SECTION] < 0)
     columns.of[COLUMN_SECTION] = find_heading(sheet, row, GROUP_HEADINGS, 0);
   columns.is_canvas = find_heading(sheet, row, " sisloginid ", 0) >= 0;
-  columns.worksheet_maximum = find_heading(sheet, row, " maximumgrade ", 0);
+  columns.worksheet_maximum = find_heading(sheet, row, " maximumgrade bestwertung ", 0);
   columns.worksheet_grade =
-      columns.worksheet_maximum >= 0 ? find_heading(sheet, row, " grade ", 0) : -1;
+      columns.worksheet_maximum >= 0 ? find_heading(sheet, row, " grade bewertung ", 0) : -1;
   read_as_sakai(sheet, &columns);
   return columns;
 }
@@ -242,6 +240,24 @@ static void guess_name(const Sheet *sheet, Layout layout, Columns *columns) {
   guess(columns, COLUMN_LAST_NAME, start + !is_surname_first);
 }
 
+static bool is_role(const char *text) {
+  return strstr(
+      " student learner teacher instructor ta teachingassistant noneditingteacher "
+      "studentenrollment teacherenrollment taenrollment ",
+      folded(text).text);
+}
+
+/* Its heading may be anything, such as "Type". */
+static void guess_role(const Sheet *sheet, Columns *columns) {
+  for (int column = 0; column < width_of(sheet, columns->header); ++column) {
+    bool is_free = columns->of[COLUMN_COURSE_ROLE] < 0;
+    for (ColumnRole role = 0; role < COLUMN_ROLE_COUNT; ++role)
+      is_free &= columns->of[role] != column;
+    if (is_free && holds(sheet, columns->header, column, is_role))
+      columns->of[COLUMN_COURSE_ROLE] = column;
+  }
+}
+
 static bool has_key(const Columns *columns) {
   return columns->of[COLUMN_LOGIN] >= 0 || columns->of[COLUMN_EMAIL] >= 0;
 }
@@ -325,6 +341,7 @@ bool columns_find(const Sheet *sheet, const ColumnChoices *choices, Columns *col
   }
   /* Our own lists call a login so, but elsewhere it may be a name. */
   if (!has_key(columns)) columns->of[COLUMN_LOGIN] = find_heading(sheet, header, " user ", 0);
+  guess_role(sheet, columns);
   columns->has_markers =
       layout == LAYOUT_BRIGHTSPACE || holds(sheet, header, columns->of[COLUMN_LOGIN], is_marked);
   return has_key(columns) ||

@@ -124,7 +124,7 @@ static bool check_row_is_one_person(Call *call, const Gradebook *book, size_t ro
 static double number_in(const char *cell) { return strtod(number_with_point(cell).text, NULL); }
 
 /* It is about no user, and either says that it sums up the others or has their sum and no name. */
-static bool is_summary_row(Call *call, const Gradebook *book, size_t row, int value_column) {
+static bool is_summary_row(Call *call, const Gradebook *book, size_t row, ValueColumns columns) {
   enum { MOST_SUMMARIES = 4 };
   const Sheet *sheet = &book->sheet;
   const char *login = gradebook_identifier(book, row, COLUMN_LOGIN);
@@ -135,14 +135,15 @@ static bool is_summary_row(Call *call, const Gradebook *book, size_t row, int va
   size_t filled = 0;
   for (int column = 0; column < (int)sheet->rows[row].count; ++column) {
     const char *cell = sheet_value(sheet, row, column);
-    if (is_summary_word(cell) && (!*login || strcmp(cell, login) == 0)) return true;
+    if (column != columns.reason && is_summary_word(cell) && (!*login || strcmp(cell, login) == 0))
+      return true;
     filled += *cell != '\0';
   }
   double sum = 0;
   for (size_t above = book->columns.header + 1; above < row; ++above)
-    sum += number_in(sheet_value(sheet, above, value_column));
+    sum += number_in(sheet_value(sheet, above, columns.value));
   return filled == 1 && row > book->columns.header + 2 && sum != 0 &&
-         fabs(sum - number_in(sheet_value(sheet, row, value_column))) < 0.005;
+         fabs(sum - number_in(sheet_value(sheet, row, columns.value))) < 0.005;
 }
 
 static bool prepare_row(const Gradebook *book, size_t row, ValueColumns columns, Text *out,
@@ -172,7 +173,7 @@ static bool prepare_rows(Call *call, const Gradebook *book, ValueColumns columns
     if (!*value || (means_none && means_none(value))) {
       if (!left_out) first_left_out = sheet->rows[row].line;
       ++left_out;
-    } else if (is_summary_row(call, book, row, columns.value)) {
+    } else if (is_summary_row(call, book, row, columns)) {
       call_note(call, "left out row %zu, which sums up the others", sheet->rows[row].line);
     } else if (!check_row_is_one_person(call, book, row, error) ||
                !prepare_row(book, row, columns, &call->prepared, error)) {

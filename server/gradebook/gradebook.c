@@ -176,10 +176,10 @@ static void add_section(Person *person, const char *section) {
 }
 
 bool is_summary_word(const char *text) {
-  static const char WORDS[] = " total totals sum average mean median count ";
-  const char *last = strrchr(text, ' '); /* as in "Grand total" */
-  const char *word = last ? last + 1 : text;
-  return *word && strcasestr(WORDS, phrase(" %.*s ", (int)strcspn(word, ":"), word).text);
+  return g_regex_match_simple(
+      "^((grand|class) )?(totals?|sum|summe|gesamt|average|avg|mean|median|count)"
+      "( (points|marks|score))?:?$",
+      text, G_REGEX_CASELESS | G_REGEX_RAW, 0);
 }
 
 static bool is_summary(const Gradebook *book, const Person *person) {
@@ -195,13 +195,14 @@ static bool has_any_of(const char *text, const char *const *words) {
 
 /* Nobody becomes staff by a file, and no teacher a student. */
 static bool read_is_staff(const Gradebook *book, size_t row, bool *is_staff, Error *error) {
-  static const char *const STAFF[] = {"teach",    "instruct", "assistant", "tutor",    "grader",
-                                      "designer", "observer", "manager",   "admin",    "builder",
-                                      "staff",    "faculty",  "profes",    "lecturer", "taenrol",
-                                      "trainer",  "dozent",   "enseign",   "guest",    NULL};
+  static const char *const STAFF[] = {
+      "teach",   "instruct", "assistant", "tutor",   "grader",  "designer",   "observer",
+      "manager", "admin",    "builder",   "staff",   "faculty", "profes",     "lecturer",
+      "taenrol", "trainer",  "dozent",    "enseign", "guest",   "hilfskraft", NULL};
   static const char *const STUDENTS[] = {"stud", "learner", "teilnehm", "tudiant", "alumn", NULL};
   const char *role = sheet_value(&book->sheet, row, book->columns.of[COLUMN_COURSE_ROLE]);
-  *is_staff = strcasecmp(role, "TA") == 0 || has_any_of(role, STAFF);
+  *is_staff = g_regex_match_simple("\\b[GU]?TA\\b", role, G_REGEX_CASELESS | G_REGEX_RAW, 0) ||
+              has_any_of(role, STAFF);
   return *is_staff || !*role || has_any_of(role, STUDENTS) ||
          fail(error,
               "the role '%s' is not known; write student or teacher, or remove the column '%s'",
@@ -276,25 +277,41 @@ static bool decode(Bytes bytes, Gradebook *book, Error *error) {
   return true;
 }
 
-/* One word a line, with no header. A first word that stands out may be a header after all. */
-static bool is_bare_list(const Gradebook *book) {
+/* One word a line, and the first is no heading that we know or were given. */
+static bool is_list_of_words(const Gradebook *book) {
   const Sheet *sheet = &book->sheet;
-  size_t capitals = 0;
   for (size_t row = 0; row < sheet->row_count; ++row) {
     const char *word = sheet_value(sheet, row, 0);
     for (size_t column = 1; column < sheet->rows[row].count; ++column)
       if (*sheet_value(sheet, row, (int)column)) return false;
-    if (strchr(word, ' ') || !*word || (row == 0 && columns_is_known_heading(word))) return false;
-    capitals +=
-        g_unichar_isalpha(g_utf8_get_char(word)) && !g_unichar_islower(g_utf8_get_char(word));
+    if (strchr(word, ' ') || !*word) return false;
   }
-  if (sheet->row_count == 0 || book->choices.login || book->choices.email) return false;
+  if (sheet->row_count == 0) return false;
   const char *first = sheet_value(sheet, 0, 0), *last = sheet_value(sheet, sheet->row_count - 1, 0);
-  const bool is_word = !strpbrk(first, "0123456789@");
-  const bool stands_out = sheet->row_count > 1 && is_word &&
-                          ((capitals == 1 && !g_unichar_islower(g_utf8_get_char(first))) ||
-                           is_one_email(last) || !last[strspn(last, "0123456789")]);
-  return !stands_out;
+  const char *chosen = book->choices.login ? book->choices.login : book->choices.email;
+  const bool heads_emails =
+      !is_one_email(first) && is_one_email(last) &&
+      (strcasestr(first, "mail") || !g_unichar_islower(g_utf8_get_char(first)));
+  return !columns_is_known_heading(first) && !heads_emails &&
+         !(chosen && strcasecmp(chosen, first) == 0);
+}
+
+/* A first word that stands out may be a heading after all, and so may one whose column was chosen.
+ */
+static bool check_first_word(const Gradebook *book, Error *error) {
+  const Sheet *sheet = &book->sheet;
+  size_t capitals = 0;
+  for (size_t row = 0; row < sheet->row_count; ++row) {
+    const gunichar initial = g_utf8_get_char(sheet_value(sheet, row, 0));
+    capitals += g_unichar_isalpha(initial) && !g_unichar_islower(initial);
+  }
+  const char *first = sheet_value(sheet, 0, 0), *last = sheet_value(sheet, sheet->row_count - 1, 0);
+  const bool stands_out = (capitals == 1 && !g_unichar_islower(g_utf8_get_char(first))) ||
+                          is_one_email(last) || !last[strspn(last, "0123456789")];
+  return sheet->row_count == 1 || strpbrk(first, "0123456789@") ||
+         !(stands_out || book->choices.login || book->choices.email) ||
+         fail(error, "'%s' could be a heading or a student; make the first line 'login' or 'email'",
+              phrase_clean_string(first).text);
 }
 
 /* Rows keep their numbers. */
@@ -319,7 +336,7 @@ bool gradebook_parse_sheet(Bytes bytes, Gradebook *book, Error *error) {
     return fail(error, "this is %s; in your spreadsheet, export it as CSV", binary_kind(bytes));
   return decode(bytes, book, error) && find_separator(book, &separator, error) &&
          sheet_parse(text_bytes(&book->text), separator, SIZE_MAX, &book->sheet, error) &&
-         (!is_bare_list(book) || add_header(book, error)) &&
+         (!is_list_of_words(book) || (check_first_word(book, error) && add_header(book, error))) &&
          columns_find(&book->sheet, &book->choices, &book->columns, error);
 }
 

@@ -18,6 +18,11 @@ static const char *const ROSTERS[][2] = {
     {"Benutzername\nann\nbob\n", ""},
     {"login,Role\nann,Student\ntia,Non-editing teacher\ntom,TA\nbob,\n", "ann bob"},
     {"login,role\nann,student\ntia,R7\n", ""},
+    {"login,Type\nann,Student\ntia,Teacher\ntom,Graduate Student TA\n", "ann"},
+    {"ann\nbob@example.org\n", ""},
+    {"Logins\nann\n", "ann"},
+    {"Correo\nann@example.org\n", "ann"},
+    {"name,login\nAnn Lee,ann\nLi Sum,\n", ""},
     {"name,login,lab\nAnn Lee,ann,2\nTotal,,2\n", "ann"},
     {"\"First name\":Surname:\"Email address\":\"Assignment: Lab "
      "(Real)\"\nAnn:Lee:ann@example.org:-\n",
@@ -46,12 +51,13 @@ static Done import_marks_of(const char *contents) {
 }
 
 START_TEST(totals_are_no_marks) {
-  static const char *const LAST_ROWS[] = {"Total,3.5\n", ",3.5\n", "Sum:,3.5\nAverage,1.75\n"};
+  static const char *const LAST_ROWS[] = {"Total,3.5\n", ",3.5\n", "Total points:,3.5\nAvg,1.75\n"};
   open_course();
   ck_assert_str_eq(
       changes_to(import_marks_of(str("login,points\nann,2\nbob,1.5\n%s", LAST_ROWS[_i])), "mark"),
       "ann lab null 2, bob lab null 1.5");
   assert_denied(import_marks_of("login,points\nann,2\nbob,1.5\n,4\n"), "bad_sheet");
+  assert_denied(import_marks_of("login,points,reason\nann,2,style\n,-2,count\n"), "bad_sheet");
 }
 END_TEST
 

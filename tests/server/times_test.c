@@ -37,6 +37,9 @@ static const struct {
     {"25 Sept. 2027 noon Europe/Berlin", "", AS_MOMENT, "2027-09-25T10:00:00Z"},
     {"1/25/2027 9:00 GMT+8", "", AS_MOMENT, "2027-01-25T01:00:00Z"},
     {"25/1/2027 9:00 +05:30", "", AS_MOMENT, "2027-01-25T03:30:00Z"},
+    {"11:59 PM on March 5, 2027", NEW_YORK, AS_MOMENT, "2027-03-06T04:59:00Z"},
+    {"Thurs, March 11, 2027 12 noon UTC +1", "", AS_MOMENT, "2027-03-11T11:00:00Z"},
+    {"2027-03-12 noon Z", "", AS_MOMENT, "2027-03-12T12:00:00Z"},
     {"1.2.2027 UTC", "", AS_DEADLINE, "2027-02-01T23:59:59Z"},
     {"2027-11-07 01:30 EDT", NEW_YORK, AS_MOMENT, "2027-11-07T05:30:00Z"},
     {"2028-02-29t12:00:00.75z", "", AS_MOMENT, "2028-02-29T12:00:00Z"},
@@ -55,7 +58,7 @@ static const char *const REFUSED[][3] = {
     {"2027-11-07 01:59", NEW_YORK, "ambiguous"},
     {"2027-04-04 01:45", "Australia/Lord_Howe", "ambiguous"},
     {"2027-01-25 23:59", "", "no timezone"},
-    {"2027-02-29 10:00", NEW_YORK, "not a time"},
+    {"2027-02-29 10:00", NEW_YORK, "no such day"},
     {"2027-01-25 24:01", NEW_YORK, "not a time"},
     {"2027-01-25 13:00 PM", NEW_YORK, "not a time"},
     {"2027-01-25 17", NEW_YORK, "not a time"},
@@ -67,7 +70,7 @@ static const char *const REFUSED[][3] = {
     {"Friday 2027-01-25", NEW_YORK, "day of the week"},
     {"2027-01-25 12am", NEW_YORK, "start or the end"},
     {"2027-01-25 midnight", NEW_YORK, "start or the end"},
-    {"2027-07-01 10:00 EST", NEW_YORK, "not the zone in force"},
+    {"2027-07-01 10:00 EST", NEW_YORK, "not the abbreviation in force"},
     {"2027-07-01 10:00 Mars/Base", NEW_YORK, "no time zone"},
 };
 
