@@ -50,11 +50,11 @@ bool bundle_add_file(Bundle *files, const char *path, size_t most, Error *error)
 bool bundle_get_text(const Bundle *files, const char *path, Text *out, Error *error) {
   const Bytes bytes = bundle_get(files, path);
   if (!bytes.start) return fail(error, "%s was not sent", path);
-  if (!binary_kind(bytes) && !text_decode(bytes, out, error))
+  const char *kind = binary_kind(bytes);
+  if (!kind && !text_decode(bytes, out, error))
     return fail(error, "cannot read %s: %s", path, error->text);
-  return (!binary_kind(bytes) && strlen(text_string(out)) == out->length) ||
-         fail(error, "%s is %s, not text; save it as plain text in UTF-8", path,
-              binary_kind(bytes) ? binary_kind(bytes) : "a binary file");
+  if (!kind && strlen(text_string(out)) != out->length) kind = "a binary file";
+  return !kind || fail(error, "%s is %s, not text; save it as plain text in UTF-8", path, kind);
 }
 
 void bundle_add_integer(Bundle *bundle, const char *name, int64_t number) {

@@ -190,8 +190,7 @@ static void word_dependence(Search *search, Draw draw, NodeId last, bool should_
                                                  : ", and does not");
   FORMAT(out->help,
          "Check the bounds of the loops that lead here, the indices and masks that choose among "
-         "the inputs, and "
-         "any variable that each turn should start anew.");
+         "the inputs, and any variable that each turn should start anew.");
 }
 
 static bool probe(Search *search, const Digests *before, Draw draw, bool should_depend) {

@@ -50,8 +50,7 @@ typedef struct {
   char name[64]; /* of one of them; may be empty */
   int64_t matrices, floats;
   int64_t release_after; /* only for idle ones: the line of their last use */
-  char
-      release_at[8]; /* "barrier" if several cores used them, so that a release must wait for one */
+  char release_at[8];    /* "barrier" if several cores used them, so a release waits for one */
   Callers callers, release_after_callers;
 } Holding;
 

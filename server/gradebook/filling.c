@@ -65,8 +65,7 @@ static bool choose_column(Filling *filling, const char *title, const char *other
               text_string(&list));
 }
 
-/* The file's own numbers decide, but Moodle takes a point in every language. Without any,
- * semicolons stand for a locale with decimal commas. */
+/* The file's own numbers decide. Without any, semicolons stand for a locale with decimal commas. */
 static bool has_decimal_commas(const Sheet *sheet) {
   for (size_t i = 0; i < sheet->cell_count; ++i) {
     const char *value = sheet->values.bytes + sheet->cells[i].value,
@@ -80,6 +79,7 @@ static bool has_decimal_commas(const Sheet *sheet) {
 
 bool filling_start(Filling *filling, const Gradebook *book, const char *title,
                    const char *other_title, Error *error) {
+  /* Moodle takes a point in every language. */
   *filling = (Filling){
       .book = book, .decimal_comma = !book->columns.is_moodle && has_decimal_commas(&book->sheet)};
   if (!book->converts_back)

@@ -162,8 +162,9 @@ static bool is_student_row(Gradebook *book, size_t row, const Columns *columns, 
   const int key = key_column(columns);
   if (!*sheet_value(sheet, row, key) && is_points_possible(book, row, name))
     book->points_possible = row;
-  const bool is_nobody = (!*name || is_summary_word(name)) && !*sheet_value(sheet, row, key) &&
-                         !*sheet_value(sheet, row, columns->of[COLUMN_EMAIL]);
+  const bool is_nobody = !*sheet_value(sheet, row, key) &&
+                         !*sheet_value(sheet, row, columns->of[COLUMN_EMAIL]) &&
+                         (!*name || is_summary_word(name));
   return row != book->points_possible && !is_nobody && !gradebook_repeats_header(book, row) &&
          !is_decoration(sheet, row) && !is_test_student(sheet, row, columns, name);
 }
@@ -201,8 +202,9 @@ static bool read_is_staff(const Gradebook *book, size_t row, bool *is_staff, Err
       "taenrol", "trainer",  "dozent",    "enseign", "guest",   "hilfskraft", NULL};
   static const char *const STUDENTS[] = {"stud", "learner", "teilnehm", "tudiant", "alumn", NULL};
   const char *role = sheet_value(&book->sheet, row, book->columns.of[COLUMN_COURSE_ROLE]);
-  *is_staff = g_regex_match_simple("\\b[GU]?TA\\b", role, G_REGEX_CASELESS | G_REGEX_RAW, 0) ||
-              has_any_of(role, STAFF);
+  *is_staff = has_any_of(role, STAFF) ||
+              (strcasestr(role, "TA") &&
+               g_regex_match_simple("\\b[GU]?TA\\b", role, G_REGEX_CASELESS | G_REGEX_RAW, 0));
   return *is_staff || !*role || has_any_of(role, STUDENTS) ||
          fail(error,
               "the role '%s' is not known; write student or teacher, or remove the column '%s'",

@@ -1,4 +1,4 @@
-/* Finds out what is asked for: an operation,  or a file of the pages, which are compiled in. */
+/* Finds out what is asked for: an operation, or a file of the pages, which are compiled in. */
 #include "base/embed.h"
 #include "server/course/operations/operations.h"
 #include "server/http/pending.h"

@@ -143,7 +143,7 @@ export function showAssignment(visit) {
   fill(root, heading,
     note(`One file of ${languages}, for the assignment `, el("code", {}, assignment.name), "."),
     button("Go to the editor", () => part(".solution").scrollIntoView(), "to-editor"),
-el("div", { class: "workspace" },
+    el("div", { class: "workspace" },
       card("Problem", el("div", { class: "statement" }, assignment.statement_tree.map(markup)),
         settings(assignment.problem)),
       el("div", { class: "solution" }, editorColumn(visit)),

@@ -111,6 +111,23 @@ export const text = (x, y, words, anchor = "middle", kind = "") =>
 export const rule = (x1, y1, x2, y2, kind = "grid") =>
   svg("line", { x1, y1, x2, y2, class: kind });
 
+/** @typedef {{scale: Scale, ticks: number[]}} Axis */
+
+/**
+ * A plot's lines at each tick, with their numbers.
+ * @param {Axis} across
+ * @param {Axis} up
+ * @param {number[]} edges left, right, top and bottom
+ */
+export const grid = ({ scale: x, ticks: xTicks }, { scale: y, ticks: yTicks }, edges) => {
+  const [left, right, top, bottom] = edges;
+  return [
+    xTicks.map((tick) => [rule(x(tick), top, x(tick), bottom),
+      text(x(tick), bottom + 18, brief(tick))]),
+    yTicks.map((tick) => [rule(left, y(tick), right, y(tick)),
+      text(left - 9, y(tick) + 4, brief(tick), "end")])];
+};
+
 /** @type {(entry: Entry) => string} */
 export const namesOf = ({ user, team }) => team.join(", ") || user;
 
@@ -157,17 +174,14 @@ function dot(entry, kind, cx, cy) {
  */
 function drawScatter(entries, kindOf, cap, width, height) {
   const [left, right, top, bottom] = [44, width - 12, 28, height - 42];
-  const { scale: x, ticks: xTicks } = logAxis(entries.map((each) => each.cycles), left, right);
-  const { scale: y, ticks: yTicks } = logAxis(entries.map((each) => each.max_sram), bottom, top);
+  const across = logAxis(entries.map((each) => each.cycles), left, right), x = across.scale;
+  const up = logAxis(entries.map((each) => each.max_sram), bottom, top), y = up.scale;
   const steps = paretoFront(entries).map(({ cycles, max_sram: sram }, index) =>
     `${index ? `H${x(cycles)}` : `M${x(cycles)} ${top}`}V${y(sram)}`);
   /** @param {Entry} entry */
   const own = (entry) => Number(kindOf(entry).includes("mine"));
   return [
-    xTicks.map((tick) => [rule(x(tick), top, x(tick), bottom),
-      text(x(tick), bottom + 18, brief(tick))]),
-    yTicks.map((tick) => [rule(left, y(tick), right, y(tick)),
-      text(left - 9, y(tick) + 4, brief(tick), "end")]),
+    grid(across, up, [left, right, top, bottom]),
     text(0, 12, "Peak SRAM, floats", "start", "axis"),
     text(right, height - 4, "Cycles", "end", "axis"),
     x(cap) > left && x(cap) < right && rule(x(cap), top, x(cap), bottom, "marker"),

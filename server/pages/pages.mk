@@ -14,7 +14,7 @@ PAGE_FILES := $(sort $(wildcard $(foreach type,js css html svg,$(PAGE_FOLDERS:=/
 page_row = X(page_$(subst -,_,$(subst /,_,$(subst .,_,$(1)))),"$(1)","$(2)",TYPE_$(subst .,,$(suffix $(1))))
 PAGE_ROWS := $(foreach file,$(PAGE_FILES),$(call page_row,$(file:server/pages/%=%),$(file))) \
   $(call page_row,tiles.h,sim/solution/tiles.h) \
-$(foreach file,$(LIBRARY_FILES),$(call page_row,lib/$(file),$(JAVASCRIPT)/$(file)))
+  $(foreach file,$(LIBRARY_FILES),$(call page_row,lib/$(file),$(JAVASCRIPT)/$(file)))
 
 $(BUILD)/main/server/http/routes.o: $(PAGE_FOLDERS) $(PAGE_FILES) sim/solution/tiles.h \
   $(addprefix $(JAVASCRIPT)/,$(LIBRARY_FILES))

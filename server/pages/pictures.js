@@ -1,5 +1,5 @@
 // The tile machine's pictures: the roofline, the timeline of every unit, and an output's map.
-import { block, chart, linear, linearTicks, linked, logAxis, rule, text } from "./charts.js";
+import { block, chart, grid, linear, linearTicks, linked, logAxis, rule, text } from "./charts.js";
 import { svg } from "./dom.js";
 import { brief, exact, percent } from "./format.js";
 
@@ -14,8 +14,8 @@ function drawRoofline(kernels, { cores, matmul_rate: rate = 1, hbm_rate: hbm = 1
   const peak = 2 * cores * rate, ridge = peak / hbm;
   const intensities = [...kernels.map((each) => each.intensity), ridge];
   const rates = [...kernels.map((each) => each.flop_rate), peak];
-  const { scale: x, ticks: xTicks } = logAxis(intensities, left, right, -Infinity);
-  const { scale: y, ticks: yTicks } = logAxis(rates, bottom, top, -Infinity);
+  const across = logAxis(intensities, left, right, -Infinity), x = across.scale;
+  const up = logAxis(rates, bottom, top, -Infinity), y = up.scale;
   const start = Math.min(...intensities) / 1.5;
   /** @param {KernelCost} kernel */
   const dot = ({ case_name: name, line, intensity, flop_rate: reached, roof }) =>
@@ -24,10 +24,7 @@ function drawRoofline(kernels, { cores, matmul_rate: rate = 1, hbm_rate: hbm = 1
       svg("title", {}, `${name}, from line ${line}: ${brief(reached)} flops a cycle, ` +
         `${percent(reached / roof)} of its roof`));
   return [
-    xTicks.map((tick) => [rule(x(tick), top, x(tick), bottom),
-      text(x(tick), bottom + 18, brief(tick))]),
-    yTicks.map((tick) => [rule(left, y(tick), right, y(tick)),
-      text(left - 9, y(tick) + 4, brief(tick), "end")]),
+    grid(across, up, [left, right, top, bottom]),
     text(0, 12, "Flops a cycle", "start", "axis"),
     text(right, height - 4, "Flops for each float of traffic", "end", "axis"),
     svg("path",

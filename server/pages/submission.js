@@ -160,7 +160,7 @@ export async function showSubmission(visit) {
     }
     update(head, heading(submission), terms(submission), verdict(submission));
     const isOwn = !reader()?.ta || reader()?.user === submission.user;
-    if (isPlaced && isOwn && !next.firstChild) 
+    if (isPlaced && isOwn && !next.firstChild)
       fill(next, dropZone(visit, submission.practice), el("p", {}, el("a",
         { href: address("assignment", { assignment: assignment.name }) }, "Go on in the editor")));
     if (["queued", "running"].includes(submission.status)) return true;

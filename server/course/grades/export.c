@@ -247,7 +247,8 @@ static bool write_into_gradebook(Call *call, const Assignment *assignment,
   return filling_finish(&filling, call_body(call, BODY_CSV)) || deny_memory(call);
 }
 
-void leave_out_unreleased(Call *call, const Assignment *assignment, ClassGrades *class) {
+void leave_out_unreleased(Call *call, const Assignment *assignment, ClassGrades *class,
+                          const char *advice) {
   if (marks_are_released(call->store, assignment->id)) return;
   size_t marked = 0;
   for (size_t i = 0; i < class->count; ++i) {
@@ -260,8 +261,7 @@ void leave_out_unreleased(Call *call, const Assignment *assignment, ClassGrades 
     call_note(call,
               "unreleased: the marks of %zu student%s are left out until " OPERATION(
                   "marks release") "%s",
-              marked, marked == 1 ? "" : "s",
-              call->operation->is_export ? "; " ARGUMENT("unreleased") " counts them now" : "");
+              marked, marked == 1 ? "" : "s", advice);
 }
 
 bool export_grades(Call *call) {
@@ -276,7 +276,8 @@ bool export_grades(Call *call) {
                                    "email-column") " go with " ARGUMENT("into"));
   if (!find_chosen_assignment(call, &assignment) || !check_section(call)) return false;
   AUTO_CLASS_GRADES ClassGrades class = class_grades(call->store, &assignment, 0);
-  if (!call_argument(call, "unreleased")) leave_out_unreleased(call, &assignment, &class);
+  if (!call_argument(call, "unreleased"))
+    leave_out_unreleased(call, &assignment, &class, "; " ARGUMENT("unreleased") " counts them now");
   if (!has_gradebook)
     write_own_format(call, &assignment, &class);
   else if (!write_into_gradebook(call, &assignment, &class))

@@ -72,9 +72,10 @@ bool take_mark_back(Call *call, const Assignment *assignment, const User *user, 
 /* Whether results from two versions of the program's rules count side by side. */
 bool has_mixed_rules(Store *store, const Assignment *assignment, Phrase *words);
 
-/* For grades that leave us. A gradebook would show the students unreleased marks. The second notes
- * what could make a grade wrong or surprising. */
-void leave_out_unreleased(Call *call, const Assignment *assignment, ClassGrades *class);
+/* A gradebook would show the students unreleased marks. `advice` ends the note that says so. */
+void leave_out_unreleased(Call *call, const Assignment *assignment, ClassGrades *class,
+                          const char *advice);
+/* Notes what could make a grade that leaves us wrong or surprising. */
 void note_doubts(Call *call, const Assignment *assignment, const ClassGrades *class);
 
 /* Ends the summary with whether students see what was done. */

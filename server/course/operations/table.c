@@ -273,7 +273,7 @@ const Operation OPERATIONS[] = {
     {{"lti deliver", "Try the grades that wait for the platform"},
      FOR_ANYONE, .read = send_grades, .write = conclude_deliveries, .calls_platform = true, .is_a_part = true, .is_local = true},
 
-{{"status", "Show the queue, and which workers are alive", {FORMAT_PARAMETER}},
+    {{"status", "Show the queue, and which workers are alive", {FORMAT_PARAMETER}},
      FOR_OBSERVERS, .read = show_status, .tells_of_daemon = true},
 
     {{"health", "Say whether the service can store and grade"},

@@ -207,7 +207,7 @@ bool queue_grades(Call *call) {
   if (call->prepared.length && !theirs) return deny_memory(call);
   if (!find_chosen_assignment(call, &sync.assignment)) return false;
   AUTO_CLASS_GRADES ClassGrades class = class_grades(call->store, &sync.assignment, 0);
-  leave_out_unreleased(call, &sync.assignment, &class);
+  leave_out_unreleased(call, &sync.assignment, &class, "");
   for (size_t i = 0; i < class.count; ++i)
     plan_student(call, &sync, &class.students[i], &class.grades[i]);
   note_doubts(call, &sync.assignment, &class);

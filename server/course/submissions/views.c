@@ -61,6 +61,13 @@ static void add_unfinished(Store *store, int64_t id, cJSON *object) {
   json_add_string(object, "log", "");
 }
 
+static bool is_late_for_rank(Store *store, const Assignment *assignment, const User *student,
+                             const Submission *submission) {
+  const Schedule ranked = schedule_for_rank(store, assignment, student);
+  return grade_assess(&assignment->grading, &ranked, 0, submission_as_candidate(submission))
+      .days_late;
+}
+
 static void add_reasons(Call *call, const Assignment *assignment, Enrolment who, const Grade *grade,
                         const Submission *submission, const Assessment *worth, cJSON *why) {
   const Grading *grading = &assignment->grading;
@@ -84,7 +91,7 @@ static void add_terms(Call *call, const Submission *submission, cJSON *object) {
   User student;
   Assessment worth = {0};
   Quota quota = {0};
-  bool is_late_for_rank = false;
+  bool misses_rank = false;
   cJSON *why = json_add_array(object, "why");
   const int64_t whose = call_is_by_staff(call) ? submission->user_id : call->user.id;
   if (!submission->is_a_tas && users_find_by_id(store, whose, &student) &&
@@ -96,14 +103,12 @@ static void add_terms(Call *call, const Submission *submission, cJSON *object) {
                          submission_as_candidate(submission));
     add_reasons(call, &assignment, (Enrolment){assignment.id, whose}, &grade, submission, &worth,
                 why);
-    const Schedule ranked = schedule_for_rank(store, &assignment, &student);
-    is_late_for_rank =
-        grade_assess(&assignment.grading, &ranked, 0, submission_as_candidate(submission))
-            .days_late;
+    misses_rank =
+        !submission->practice && is_late_for_rank(store, &assignment, &student, submission);
     quota = quota_for(store, &assignment, whose, time_now());
   }
   json_add_integer(object, "days_late", submission->practice ? 0 : worth.days_late);
-  json_add_bool(object, "late_for_rank", !submission->practice && is_late_for_rank);
+  json_add_bool(object, "late_for_rank", misses_rank);
   quota_to_json(&quota, object);
 }
 

@@ -135,10 +135,10 @@ const fields = (values, isNew) => [
 /** @type {(text?: string) => Map<string, string>} */
 const casesIn = (text = "") =>
   new Map(text.split("\n").filter((line) => line.trim()).map((line) => {
-  const [, name, sizes] = /^\s*([^=]*?)\s*=\s*(\S.*?)\s*$/.exec(line) || [];
-  if (!name) throw new Error(`“${line}” is no case. Write one as: small = rows 3, columns 5`);
-  return [name, sizes];
-}));
+    const [, name, sizes] = /^\s*([^=]*?)\s*=\s*(\S.*?)\s*$/.exec(line) || [];
+    if (!name) throw new Error(`“${line}” is no case. Write one as: small = rows 3, columns 5`);
+    return [name, sizes];
+  }));
 
 /** @type {(before: Values, now: Values) => string[]} */
 function caseSettings(before, now) {
